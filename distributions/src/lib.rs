@@ -1,0 +1,1 @@
+//! Probability families and constraining transforms.

@@ -1,0 +1,1 @@
+//! Vector lanes and the numerical routines that compiled models call.

@@ -1,0 +1,92 @@
+//! Where models and samplers meet.
+
+use crate::{Error, VariableInfo};
+use std::sync::Arc;
+
+/// The least that a sampler needs: a log density and its gradient on an unconstrained space.
+pub trait LogDensity: Sync {
+    /// The number of coordinates.
+    fn dim(&self) -> usize;
+
+    /// A value that evaluates the density, with whatever scratch space one chain needs.
+    fn evaluator(&self) -> impl Evaluator;
+
+    /// What a compiled model knows beyond its density. Without it, the draws are the positions
+    /// themselves, named `x[0]`, `x[1]` and so on.
+    fn structure(&self) -> Option<Arc<dyn Structure>> {
+        None
+    }
+}
+
+/// Evaluates a [`LogDensity`] for one chain. A closure with the signature of
+/// [`log_density`](Self::log_density) is one.
+pub trait Evaluator: Send {
+    /// Returns the log density and overwrites `gradient`. Both slices have the length `dim()`.
+    /// Minus infinity rejects the position, and leaves the gradient unspecified.
+    fn log_density(&mut self, position: &[f64], gradient: &mut [f64]) -> f64;
+
+    /// Writes the draw that `position` stands for: the elements of every variable, in order.
+    fn values(&mut self, position: &[f64], _rng: &mut dyn rand::Rng, values: &mut [f64]) {
+        values.copy_from_slice(position);
+    }
+
+    /// Sets the centring of each coordinate, from 0 (non-centred) to 1 (as written, the default).
+    /// `centring` has the length `dim()`; only the [`Structure::centred`] entries are read.
+    fn set_centring(&mut self, _centring: &[f64]) {}
+
+    /// Takes the [`Structure::centred`] coordinates of `position` apart, into slices of the length
+    /// `dim()` whose other entries are left alone.
+    fn standardise(&mut self, _position: &[f64], _parts: Standardised<'_>) {}
+
+    /// How many ODE solves have failed, and so rejected a position.
+    fn failed_solves(&self) -> u64 {
+        0
+    }
+}
+
+impl<F: FnMut(&[f64], &mut [f64]) -> f64 + Send> Evaluator for F {
+    fn log_density(&mut self, position: &[f64], gradient: &mut [f64]) -> f64 {
+        self(position, gradient)
+    }
+}
+
+/// Coordinates with a location-scale prior, in a form that does not depend on their centring.
+///
+/// Under the centring `c` the coordinate is `c * location + exp(c * ln_scale) * standard`.
+pub struct Standardised<'a> {
+    /// The value less its location, over its scale.
+    pub standard: &'a mut [f64],
+    /// The prior's location.
+    pub location: &'a mut [f64],
+    /// The logarithm of the prior's scale.
+    pub ln_scale: &'a mut [f64],
+}
+
+/// What a compiled model adds to its density.
+pub trait Structure: Send + Sync {
+    /// The model's name.
+    fn name(&self) -> &str;
+
+    /// The variables of a draw, in the order of [`Evaluator::values`].
+    fn variables(&self) -> &[VariableInfo];
+
+    /// The coordinates whose centring can be set, in increasing order.
+    fn centred(&self) -> &[usize];
+
+    /// Overwrites the coordinates of the named parameters, at centring 1, so that they take the
+    /// given values. The other coordinates stay.
+    fn unconstrain(&self, given: &[(String, Vec<f64>)], position: &mut [f64]) -> Result<(), Error>;
+
+    /// Names the statement, index and value that make the density or its gradient not finite at
+    /// `position`, at centring 1. It is slow.
+    fn explain(&self, position: &[f64]) -> Option<String>;
+}
+
+/// A model whose draws have a Rust type.
+pub trait Model: LogDensity {
+    /// One draw.
+    type Draw;
+
+    /// Builds a draw from the elements of every variable, in order.
+    fn draw(variables: &[VariableInfo], values: &[f64]) -> Self::Draw;
+}

@@ -1,0 +1,11 @@
+//! Data, samplers and diagnostics.
+
+mod density;
+mod error;
+mod run;
+mod variable;
+
+pub use density::{Evaluator, LogDensity, Model, Standardised, Structure};
+pub use error::Error;
+pub use run::{Chain, Run, Statistics};
+pub use variable::{Axis, Kind, Role, VariableInfo};
