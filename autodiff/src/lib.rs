@@ -2,6 +2,7 @@
 
 mod primitive;
 mod scalar;
+mod special;
 
 pub use primitive::Primitive;
 pub use scalar::{Arrays, Comparison, Scalar};

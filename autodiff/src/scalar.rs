@@ -28,6 +28,17 @@ impl Comparison {
     }
 }
 
+/// Methods that apply a primitive.
+macro_rules! primitive_methods {
+    ($($method:ident($($argument:ident),*) $primitive:ident;)*) => {$(
+        #[doc = concat!("Applies [`Primitive::", stringify!($primitive), "`].")]
+        #[inline(always)]
+        fn $method(self $(, $argument: Self)*) -> Self {
+            Self::apply(Primitive::$primitive, &[self $(, $argument)*])
+        }
+    )*};
+}
+
 /// A number whose value a formula may not look at: it can only compute, compare and select.
 pub trait Scalar:
     Copy
@@ -73,6 +84,117 @@ pub trait Scalar:
         plain: impl FnOnce() -> Self,
     ) -> Self {
         Self::branch(extreme, careful, plain)
+    }
+
+    /// A [`branch`](Self::branch) between two numbers that are already computed.
+    #[inline(always)]
+    fn select(mask: Self::Mask, then: Self, otherwise: Self) -> Self {
+        Self::branch(mask, || then, || otherwise)
+    }
+
+    /// `self < other`
+    #[inline(always)]
+    fn less(self, other: Self) -> Self::Mask {
+        Self::compare(Comparison::Less, self, other)
+    }
+
+    /// `self <= other`
+    #[inline(always)]
+    fn less_or_equal(self, other: Self) -> Self::Mask {
+        Self::compare(Comparison::LessOrEqual, self, other)
+    }
+
+    /// `self == other`
+    #[inline(always)]
+    fn equals(self, other: Self) -> Self::Mask {
+        Self::compare(Comparison::Equal, self, other)
+    }
+
+    /// `self == number`
+    #[inline(always)]
+    fn is(self, number: f64) -> Self::Mask {
+        self.equals(Self::constant(number))
+    }
+
+    /// `self < number`
+    #[inline(always)]
+    fn below(self, number: f64) -> Self::Mask {
+        self.less(Self::constant(number))
+    }
+
+    /// `self > number`
+    #[inline(always)]
+    fn above(self, number: f64) -> Self::Mask {
+        Self::constant(number).less(self)
+    }
+
+    /// `self <= number`
+    #[inline(always)]
+    fn at_most(self, number: f64) -> Self::Mask {
+        self.less_or_equal(Self::constant(number))
+    }
+
+    /// `self >= number`
+    #[inline(always)]
+    fn at_least(self, number: f64) -> Self::Mask {
+        Self::constant(number).less_or_equal(self)
+    }
+
+    primitive_methods! {
+        detach() Detach;
+        square() Square;
+        recip() Recip;
+        sqrt() Sqrt;
+        hypot(other) Hypot;
+        powf(exponent) Pow;
+        abs() Abs;
+        min(other) Min;
+        max(other) Max;
+        floor() Floor;
+        ceil() Ceil;
+        exp() Exp;
+        exp_m1() ExpM1;
+        ln() Ln;
+        ln_1p() Ln1p;
+        sin() Sin;
+        cos() Cos;
+        atan2(x) Atan2;
+        tanh() Tanh;
+        x_ln_y(y) XLnY;
+        x_ln_1p_y(y) XLn1pY;
+        softplus() Softplus;
+        logistic() Logistic;
+        logit() Logit;
+        ln_1m_exp() Ln1mExp;
+        ln_add_exp(other) LnAddExp;
+        ln_gamma() LnGamma;
+        digamma() Digamma;
+        ln_beta(other) LnBeta;
+        ln_normal_cdf() LnNormalCdf;
+    }
+}
+
+impl Scalar for f64 {
+    type Mask = bool;
+
+    #[inline(always)]
+    fn constant(value: f64) -> Self {
+        value
+    }
+
+    #[inline(always)]
+    fn apply(primitive: Primitive, arguments: &[Self]) -> Self {
+        primitive.value(arguments)
+    }
+
+    #[inline(always)]
+    fn compare(comparison: Comparison, a: Self, b: Self) -> bool {
+        comparison.holds(a, b)
+    }
+
+    #[inline(always)]
+    fn branch(mask: bool, then: impl FnOnce() -> Self, otherwise: impl FnOnce() -> Self) -> Self {
+        if mask { then() } else { otherwise() }
     }
 }
 
