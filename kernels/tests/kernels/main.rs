@@ -1,0 +1,4 @@
+//! The kernels against closed forms, plain references and finite differences.
+
+mod lanes;
+mod support;
