@@ -1,6 +1,7 @@
 //! Where models and samplers meet.
 
-use crate::{Error, VariableInfo};
+use crate::{Error, Table, VariableInfo};
+use std::ops::Range;
 use std::sync::Arc;
 
 /// The least that a sampler needs: a log density and its gradient on an unconstrained space.
@@ -80,6 +81,59 @@ pub trait Structure: Send + Sync {
     /// Names the statement, index and value that make the density or its gradient not finite at
     /// `position`, at centring 1. It is slow.
     fn explain(&self, position: &[f64]) -> Option<String>;
+
+    /// The observed variables, with one row: the data. A missing value is NaN.
+    fn observed(&self) -> Result<Rows, Error> {
+        Err(unable(self.name(), "list its observations"))
+    }
+
+    /// The names and shapes of the terms of the log likelihood, which are numbered through these
+    /// variables in order. There is one term for each observation that could be left out: an
+    /// element, a row of a multivariate family, or a whole series.
+    fn likelihood_terms(&self) -> Result<Vec<VariableInfo>, Error> {
+        Err(unable(self.name(), "split its likelihood by observation"))
+    }
+
+    /// Writes the log likelihood of term `terms.start + t` under draw `d` to
+    /// `out[t * draws.len() + d]`. A draw is a row of [`variables`](Self::variables). A term that
+    /// was not observed is NaN under every draw. Several threads call this at once.
+    fn log_likelihood(
+        &self,
+        _draws: &[&[f64]],
+        _terms: Range<usize>,
+        _out: &mut [f64],
+    ) -> Result<(), Error> {
+        Err(unable(self.name(), "split its likelihood by observation"))
+    }
+
+    /// Simulates `draws` rows from the prior: parameters, kept values and observations.
+    fn simulate_prior(&self, _draws: usize, _seed: u64) -> Result<Rows, Error> {
+        Err(unable(self.name(), "simulate from its prior"))
+    }
+
+    /// Simulates one row of observations for each draw, for the rows of `data` if it is given and
+    /// for the fitted rows otherwise. A draw is a row of [`variables`](Self::variables).
+    fn simulate(
+        &self,
+        _draws: &[&[f64]],
+        _data: Option<&Table>,
+        _seed: u64,
+    ) -> Result<Rows, Error> {
+        Err(unable(self.name(), "simulate observations"))
+    }
+}
+
+fn unable(model: &str, task: &str) -> Error {
+    Error::Settings(format!("the model `{model}` cannot {task}"))
+}
+
+/// Variables, with any number of rows of their values.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Rows {
+    /// The variables of a row.
+    pub variables: Vec<VariableInfo>,
+    /// Row after row: the elements of every variable, in order.
+    pub values: Vec<f64>,
 }
 
 /// A model whose draws have a Rust type.

@@ -16,6 +16,12 @@ pub enum Error {
     Inference(String),
 }
 
+impl Error {
+    pub(crate) fn reading(path: &std::path::Path, cause: impl fmt::Display) -> Self {
+        Self::File(format!("cannot read {}: {cause}", path.display()))
+    }
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (Self::File(text) | Self::Data(text) | Self::Settings(text) | Self::Inference(text)) =

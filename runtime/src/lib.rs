@@ -1,13 +1,20 @@
 //! Data, samplers and diagnostics.
 
+mod data;
 mod density;
+mod diagnostics;
 mod error;
 mod fit;
 mod run;
+mod text;
 mod variable;
 
-pub use density::{Evaluator, LogDensity, Model, Standardised, Structure};
+#[doc(hidden)]
+pub use data::binding;
+pub use data::{Data, Factor, Table};
+pub use density::{Evaluator, LogDensity, Model, Rows, Standardised, Structure};
+pub use diagnostics::{Undefined, Variable};
 pub use error::Error;
-pub use fit::Fit;
+pub use fit::{DivergenceSite, Draws, Fit, Summary, SummaryRow, Warning, WarningKind};
 pub use run::{Chain, Run, Statistics};
 pub use variable::{Axis, Kind, Role, VariableInfo};

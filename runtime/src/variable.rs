@@ -54,3 +54,17 @@ pub enum Role {
     /// Observed, or simulated in place of what was observed.
     Observed,
 }
+
+/// The position along each axis of element `index`, last axis fastest.
+pub(crate) fn unravel(
+    mut index: usize,
+    lengths: impl DoubleEndedIterator<Item = usize>,
+) -> Vec<usize> {
+    let mut path = Vec::new();
+    for length in lengths.rev() {
+        path.push(index % length);
+        index /= length;
+    }
+    path.reverse();
+    path
+}

@@ -1,13 +1,28 @@
 //! The result of sampling a model.
+//!
+//! [`Draws`] does the work and is compiled once; [`Fit`] adds the model's type to it.
 
-use crate::{Run, Structure};
+mod digits;
+mod divergences;
+mod draws;
+pub(crate) mod names;
+mod summary;
+mod warnings;
+
+pub use divergences::DivergenceSite;
+pub use draws::Draws;
+pub use summary::{Summary, SummaryRow};
+pub use warnings::{Warning, WarningKind};
+
+use crate::{Model, Run, Structure};
+use std::fmt;
 use std::marker::PhantomData;
+use std::ops::Deref;
 use std::sync::Arc;
 
-/// The posterior draws of a model `M`.
+/// The posterior draws of a model `M`. It has every method of [`Draws`].
 pub struct Fit<M> {
-    run: Run,
-    structure: Option<Arc<dyn Structure>>,
+    draws: Draws,
     // A function type, so that a fit is `Send` and `Sync` whatever the model is.
     model: PhantomData<fn() -> M>,
 }
@@ -15,16 +30,39 @@ pub struct Fit<M> {
 impl<M> Fit<M> {
     /// Wraps what a sampler made. Nothing is computed until it is asked for.
     pub fn new(run: Run, structure: Option<Arc<dyn Structure>>) -> Self {
-        Self { run, structure, model: PhantomData }
+        Self { draws: Draws::new(run, structure), model: PhantomData }
     }
+}
 
-    /// The draws and statistics as the sampler left them.
-    pub fn run(&self) -> &Run {
-        &self.run
+impl<M: Model> Fit<M> {
+    /// Every draw, chain after chain.
+    pub fn draws(&self) -> impl ExactSizeIterator<Item = M::Draw> + DoubleEndedIterator + Clone {
+        self.rows().map(|row| M::draw(self.variables(), row))
     }
+}
 
-    /// The model's name, if it has one.
-    pub fn name(&self) -> Option<&str> {
-        self.structure.as_deref().map(Structure::name)
+impl<M> Deref for Fit<M> {
+    type Target = Draws;
+
+    fn deref(&self) -> &Draws {
+        &self.draws
+    }
+}
+
+impl<M> From<Fit<M>> for Draws {
+    fn from(fit: Fit<M>) -> Self {
+        fit.draws
+    }
+}
+
+impl<M> Clone for Fit<M> {
+    fn clone(&self) -> Self {
+        Self { draws: self.draws.clone(), model: PhantomData }
+    }
+}
+
+impl<M> fmt::Debug for Fit<M> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.draws.fmt(f)
     }
 }
