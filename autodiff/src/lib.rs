@@ -1,8 +1,17 @@
 //! Numbers and their derivatives.
 
+mod dense;
+mod dual;
+mod float;
+mod iterative;
 mod primitive;
+mod real;
 mod scalar;
-mod special;
+pub mod stable;
 
+pub use dense::DenseMatrix;
+pub use dual::Dual;
+pub use num_traits::Float;
 pub use primitive::Primitive;
+pub use real::*;
 pub use scalar::{Arrays, Comparison, Scalar};

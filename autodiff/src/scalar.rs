@@ -170,31 +170,8 @@ pub trait Scalar:
         ln_gamma() LnGamma;
         digamma() Digamma;
         ln_beta(other) LnBeta;
+        ln_scaled_rising(steps) LnScaledRising;
         ln_normal_cdf() LnNormalCdf;
-    }
-}
-
-impl Scalar for f64 {
-    type Mask = bool;
-
-    #[inline(always)]
-    fn constant(value: f64) -> Self {
-        value
-    }
-
-    #[inline(always)]
-    fn apply(primitive: Primitive, arguments: &[Self]) -> Self {
-        primitive.value(arguments)
-    }
-
-    #[inline(always)]
-    fn compare(comparison: Comparison, a: Self, b: Self) -> bool {
-        comparison.holds(a, b)
-    }
-
-    #[inline(always)]
-    fn branch(mask: bool, then: impl FnOnce() -> Self, otherwise: impl FnOnce() -> Self) -> Self {
-        if mask { then() } else { otherwise() }
     }
 }
 

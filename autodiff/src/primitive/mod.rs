@@ -6,7 +6,10 @@
 mod partial;
 mod value;
 
-use std::f64::consts::{FRAC_PI_2, PI};
+use std::f64::consts::{FRAC_2_SQRT_PI, FRAC_PI_2, PI, SQRT_2};
+
+/// The standard normal density at zero.
+const NORMAL_PEAK: f64 = FRAC_2_SQRT_PI / (2.0 * SQRT_2);
 
 const INF: f64 = f64::INFINITY;
 const ANY: (f64, f64) = (-INF, INF);
@@ -18,6 +21,9 @@ const SIGNED_UNIT: (f64, f64) = (-1.0, 1.0);
 macro_rules! primitives {
     ($($variant:ident $name:literal $arity:literal $range:expr, $doc:literal;)*) => {
         /// A function with its own derivative rule. The arguments are called `a`, `b`, `c`.
+        ///
+        /// One marked iterative takes a further argument: zero for the function itself, while its
+        /// derivative rule passes other numbers. It has derivatives up to the second order.
         #[derive(
             Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash,
             serde::Serialize, serde::Deserialize,
@@ -119,15 +125,24 @@ primitives! {
     Digamma "digamma" 1 ANY, "The derivative of `ln_gamma`.";
     Polygamma "polygamma" 2 ANY, "Derivative number `a`, a whole number, of `digamma` at `b`.";
     LnBeta "ln_beta" 2 ANY, "`ln(Γ(a) Γ(b) / Γ(a + b))`";
+    LnScaledRising "ln_scaled_rising" 2 ANY, "`ln(Γ(a + b) / (Γ(a) a^b))`, for `a > 0`, `b >= 0`";
     Erf "erf" 1 SIGNED_UNIT, "The error function.";
     Erfc "erfc" 1 (0.0, 2.0), "`1 - erf(a)`";
     NormalCdf "normal_cdf" 1 UNIT, "`Φ(a)`, the standard normal distribution function";
     LnNormalCdf "ln_normal_cdf" 1 NON_POSITIVE, "`ln Φ(a)`";
     NormalHazard "normal_hazard" 1 NON_NEGATIVE, "`φ(a) / Φ(-a)`, the inverse Mills ratio";
     NormalQuantile "normal_quantile" 1 ANY, "The inverse of `Φ`.";
+    LnGammaLower "ln_gamma_lower" 3 ANY, "`ln P(X <= e^b)` for `X ~ Gamma(a, 1)`. Iterative.";
+    LnGammaUpper "ln_gamma_upper" 3 ANY, "`ln P(X > e^b)` for `X ~ Gamma(a, 1)`. Iterative.";
+    LnBetaLower "ln_beta_lower" 4 ANY, "`ln P(X <= logistic(c))` for `X ~ Beta(a, b)`. Iterative.";
+    LnSkewNormalCdf "ln_skew_normal_cdf" 3 ANY, "`ln P(X <= a)` for skewness `b`. Iterative.";
+    LnScaledBesselI0 "ln_scaled_bessel_i0" 2 ANY, "`ln I0(a) - a`, for `a >= 0`. Iterative.";
 }
 
 impl Primitive {
+    /// The greatest [`arity`](Self::arity).
+    pub const MAX_ARITY: usize = 4;
+
     /// The primitive with this [`name`](Self::name).
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|primitive| primitive.name() == name)

@@ -2,18 +2,16 @@
 //!
 //! A rule is itself a formula in primitives, so it can be differentiated again.
 
-use super::value::gap;
-use crate::{Primitive, Scalar};
-use std::f64::consts::{FRAC_2_SQRT_PI, LN_2, LN_10, PI, SQRT_2};
-
-const NORMAL_PEAK: f64 = FRAC_2_SQRT_PI / (2.0 * SQRT_2);
+use super::{NORMAL_PEAK, value::gap};
+use crate::{Primitive, Scalar, iterative, stable};
+use std::f64::consts::{FRAC_2_SQRT_PI, LN_2, LN_10, PI};
 
 impl Primitive {
     /// The derivative of `result`, the primitive's value at `arguments`, by one argument.
     ///
     /// # Panics
     /// If there are fewer arguments than the arity.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn partial<T: Scalar>(self, argument: usize, arguments: &[T], result: T) -> T {
         use Primitive::*;
         let a = arguments[0];
@@ -98,13 +96,18 @@ impl Primitive {
             Digamma => T::apply(Polygamma, &[number(1.0), a]),
             Polygamma if first => number(0.0),
             Polygamma => T::apply(Polygamma, &[a + 1.0, b()]),
-            LnBeta => arguments[argument].digamma() - (a + b()).digamma(),
+            LnBeta => -stable::digamma_gap(arguments[argument], arguments[1 - argument]),
+            LnScaledRising if first => stable::digamma_gap(a, b()) - b() / a,
+            LnScaledRising => (a + b()).digamma() - a.ln(),
             Erf => (-a.square()).exp() * FRAC_2_SQRT_PI,
             Erfc => (-a.square()).exp() * -FRAC_2_SQRT_PI,
             NormalCdf => (a.square() * -0.5).exp() * NORMAL_PEAK,
             LnNormalCdf => unary(NormalHazard, -a),
-            NormalHazard => result * (result - a),
+            NormalHazard => result * stable::normal_hazard_excess(a),
             NormalQuantile => (result.square() * 0.5).exp() / NORMAL_PEAK,
+            LnGammaLower | LnGammaUpper | LnBetaLower | LnSkewNormalCdf | LnScaledBesselI0 => {
+                iterative::partial(self, argument, arguments)
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! What each primitive computes: directly on `f64`, or in terms of simpler primitives.
 
-use crate::{Primitive, Scalar, special};
+use super::NORMAL_PEAK;
+use crate::{Primitive, Scalar, iterative, stable};
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2, PI};
 
 impl Primitive {
@@ -8,7 +9,8 @@ impl Primitive {
     ///
     /// # Panics
     /// If there are fewer arguments than the arity.
-    #[inline(always)]
+    // Once inlined, only the arm of a constant `self` remains; unoptimised, all would.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn value(self, arguments: &[f64]) -> f64 {
         use Primitive::*;
         let a = arguments[0];
@@ -61,17 +63,20 @@ impl Primitive {
             Atanh => libm::atanh(a),
             LnGamma => libm::lgamma(a),
             Digamma => xsf::digamma(a),
+            Polygamma if a == 0.0 => xsf::digamma(b()),
             Polygamma => xsf::polygamma(a as u32, b()),
-            LnBeta => special::ln_beta(a, b()),
+            LnBeta => stable::ln_beta(a, b()),
             Erf => libm::erf(a),
             Erfc => libm::erfc(a),
             LnNormalCdf => xsf::log_ndtr(a),
-            NormalHazard => special::normal_hazard(a),
+            NormalHazard => 2.0 * NORMAL_PEAK / xsf::erfcx(a * FRAC_1_SQRT_2),
             NormalQuantile => xsf::ndtri(a),
-            Recip | Midpoint | Clamp | Fract | Log | ToDegrees | ToRadians | XLnY | XLn1pY
-            | Softplus | Logistic | LnLogistic | Logit | Ln1mExp | LnAddExp | NormalCdf => {
-                self.composite_value(arguments)
+            LnGammaLower | LnGammaUpper | LnBetaLower | LnSkewNormalCdf | LnScaledBesselI0 => {
+                iterative::value(self, arguments)
             }
+            LnScaledRising | Recip | Midpoint | Clamp | Fract | Log | ToDegrees | ToRadians
+            | XLnY | XLn1pY | Softplus | Logistic | LnLogistic | Logit | Ln1mExp | LnAddExp
+            | NormalCdf => self.composite_value(arguments),
         }
     }
 
@@ -118,6 +123,7 @@ impl Primitive {
             // Near zero the subtraction cancels; far from zero it rounds to one.
             Ln1mExp => T::branch(a.above(-LN_2), || (-a.exp_m1()).ln(), || (-a.exp()).ln_1p()),
             LnAddExp => a.max(b()) + (-gap(a, b()).abs()).exp().ln_1p(),
+            LnScaledRising => stable::ln_scaled_rising(a, b()),
             NormalCdf => T::apply(Erfc, &[a * -FRAC_1_SQRT_2]) * 0.5,
             _ => return None,
         })
