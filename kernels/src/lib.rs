@@ -5,6 +5,8 @@
 
 mod buffer;
 mod lanes;
+mod rows;
 
 pub use buffer::Buffer;
 pub use lanes::{Lanes, Ln1pSum, LnSum, Narrow, Positions, Wide};
+pub use rows::{Column, factor_rows, merge_rows};

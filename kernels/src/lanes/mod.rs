@@ -121,3 +121,21 @@ pub trait Lanes:
         function: impl FnMut([f64; N]) -> f64,
     ) -> Self;
 }
+
+/// Calls `function::<L>(token, arguments..)`, which must be `#[inline(always)]`, on the widest
+/// lanes of this processor. Unoptimised vectors are slower than `f64`, so such builds use that.
+macro_rules! dispatch {
+    ($function:ident $(::<_, $constant:tt>)? ($($argument:expr),* $(,)?)) => {{
+        use $crate::lanes::{Lanes, Narrow, Wide};
+        let optimised = !cfg!(debug_assertions);
+        if optimised && Wide::WIDTH > 1 && let Some(token) = Wide::token() {
+            Wide::vectorize(token, #[inline(always)] || $function::<Wide $(, $constant)?>(token, $($argument),*))
+        } else if optimised && let Some(token) = Narrow::token() {
+            Narrow::vectorize(token, #[inline(always)] || $function::<Narrow $(, $constant)?>(token, $($argument),*))
+        } else {
+            $function::<f64 $(, $constant)?>((), $($argument),*)
+        }
+    }};
+}
+
+pub(crate) use dispatch;

@@ -1,4 +1,5 @@
 //! The kernels against closed forms, plain references and finite differences.
 
 mod lanes;
+mod rows;
 mod support;
