@@ -82,6 +82,12 @@ pub trait Structure: Send + Sync {
     /// `position`, at centring 1. It is slow.
     fn explain(&self, position: &[f64]) -> Option<String>;
 
+    /// A rough time for one gradient in nanoseconds, against which warm-up weighs the cost of a
+    /// metric. It must come from the model and its data, never from a clock.
+    fn gradient_cost(&self) -> Option<f64> {
+        None
+    }
+
     /// The observed variables, with one row: the data. A missing value is NaN.
     fn observed(&self) -> Result<Rows, Error> {
         Err(unable(self.name(), "list its observations"))

@@ -6,6 +6,7 @@ mod diagnostics;
 mod error;
 mod fit;
 mod run;
+mod sampler;
 mod text;
 mod variable;
 
@@ -17,4 +18,5 @@ pub use diagnostics::{Undefined, Variable};
 pub use error::Error;
 pub use fit::{DivergenceSite, Draws, Fit, Summary, SummaryRow, Warning, WarningKind};
 pub use run::{Chain, Run, Statistics};
+pub use sampler::*;
 pub use variable::{Axis, Kind, Role, VariableInfo};

@@ -1,0 +1,131 @@
+//! Climbs the log density by L-BFGS (Nocedal, 1980).
+//!
+//! The first guess at the inverse Hessian is diagonal, from the sizes of recent steps and of the
+//! changes of gradient, so coordinates on very different scales cost nothing extra.
+
+use crate::sampler::{
+    target::{Point, Target},
+    vector::Vector,
+};
+use std::collections::VecDeque;
+
+/// A climb is over when it expects to gain less log density than this.
+const TOLERANCE: f64 = 1e-3;
+
+/// A step, and minus the change of the gradient over it.
+struct Secant {
+    step: Vector,
+    change: Vector,
+    curvature: f64,
+    /// Scratch for the two-loop recursion.
+    weight: f64,
+}
+
+/// A climb in progress.
+pub struct Climb {
+    pub point: Point,
+    /// The diagonal guess at the inverse of minus the Hessian.
+    pub variances: Vector,
+    /// The square of the distance to the top in standard deviations, as the last step saw it.
+    pub square_distance: f64,
+    trial: Point,
+    secants: VecDeque<Secant>,
+    memory: usize,
+    direction: Vector,
+    /// Running sums of the squares of the steps and of the changes.
+    squares: [Vector; 2],
+    /// The most that a coordinate may move in a step. It keeps the first steps from overflowing.
+    reach: f64,
+}
+
+impl Climb {
+    pub fn new(point: Point, memory: usize) -> Self {
+        let dim = point.position.len();
+        Self {
+            variances: Vector::from_fn(dim, |i| point.gradient[i].abs().max(1.0).recip()),
+            square_distance: f64::INFINITY,
+            trial: point.clone(),
+            point,
+            secants: VecDeque::new(),
+            memory,
+            direction: Vector::zeros(dim),
+            squares: [Vector::zeros(dim), Vector::zeros(dim)],
+            reach: 1.0,
+        }
+    }
+
+    /// Takes one step uphill. False where there is no more to gain.
+    pub fn step(&mut self, target: &mut Target) -> bool {
+        self.aim();
+        let slope = self.direction.dot(&self.point.gradient);
+        self.square_distance = slope;
+        if slope.is_nan() || slope < TOLERANCE * TOLERANCE {
+            return false;
+        }
+        let longest = self.direction.iter().fold(0.0, |longest, d| d.abs().max(longest));
+        let mut length = (self.reach / longest).min(1.0);
+        for _ in 0..20 {
+            self.trial.position.assign(&self.point.position);
+            self.trial.position.add_scaled(length, &self.direction);
+            target.evaluate(&mut self.trial);
+            let gain = self.trial.log_density - self.point.log_density;
+            if gain > 1e-4 * length * slope && self.trial.is_finite() {
+                self.reach = (3.0 * length * longest).max(1.0);
+                let is_level = self.trial.gradient.dot(&self.direction) < 0.5 * slope;
+                self.remember(length, slope);
+                std::mem::swap(&mut self.point, &mut self.trial);
+                return slope > TOLERANCE || !is_level;
+            }
+            // To the top of the parabola through what is known, within limits.
+            let top = 0.5 * length * slope / (length * slope - gain);
+            length *= if top > 0.1 { top.min(0.5) } else { 0.1 };
+        }
+        false
+    }
+
+    /// Sets `direction` to the estimated inverse Hessian times the gradient.
+    fn aim(&mut self) {
+        let direction = &mut self.direction;
+        direction.assign(&self.point.gradient);
+        for secant in self.secants.iter_mut().rev() {
+            secant.weight = secant.step.dot(direction) / secant.curvature;
+            direction.add_scaled(-secant.weight, &secant.change);
+        }
+        direction.iter_mut().zip(&*self.variances).for_each(|(d, variance)| *d *= variance);
+        for secant in &self.secants {
+            let excess = secant.weight - secant.change.dot(direction) / secant.curvature;
+            direction.add_scaled(excess, &secant.step);
+        }
+    }
+
+    /// Learns from the step of `length` along `direction`.
+    fn remember(&mut self, length: f64, slope: f64) {
+        let mut step = self.direction.clone();
+        step.scale(length);
+        let mut change = self.point.gradient.clone();
+        change.add_scaled(-1.0, &self.trial.gradient);
+        let (mut curvature, expected) = (step.dot(&change), length * length * slope);
+        if curvature < 0.1 * expected {
+            // Powell's damping keeps the estimate positive where the density is not concave.
+            let share = 0.9 * expected / (expected - curvature);
+            change.scale(share);
+            change.add_scaled((1.0 - share) * length, &self.point.gradient);
+            curvature = 0.1 * expected;
+        }
+        let [steps, changes] = &mut self.squares;
+        let (mut stiffness, weight) = (0.0, curvature.recip());
+        let sums = steps.iter_mut().zip(&mut **changes).zip(&mut *self.variances);
+        for (((steps, changes), variance), (s, y)) in sums.zip(step.iter().zip(&*change)) {
+            *steps = 0.8 * *steps + weight * s * s;
+            *changes = 0.8 * *changes + weight * y * y;
+            let ratio = (*steps / *changes).sqrt();
+            *variance = if ratio.is_normal() { ratio } else { *variance };
+            stiffness += *variance * y * y;
+        }
+        self.variances.scale(curvature / stiffness);
+        if self.secants.len() == self.memory {
+            self.secants.pop_front();
+        }
+        self.secants.push_back(Secant { step, change, curvature, weight: 0.0 });
+    }
+}

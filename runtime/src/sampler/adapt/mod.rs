@@ -1,0 +1,13 @@
+//! Warm-up: finding the posterior, then learning its shape and how far to step in it.
+
+mod centring;
+mod climb;
+mod fisher;
+mod low_rank;
+mod mode;
+mod schedule;
+mod step_size;
+mod warmup;
+mod window;
+
+pub use warmup::Warmup;

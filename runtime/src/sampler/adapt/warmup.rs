@@ -1,0 +1,143 @@
+//! The warm-up of a Hamiltonian sampler. It watches transitions and retunes their dynamics.
+
+use super::{
+    centring::Centring,
+    fisher::{self, Evidence},
+    mode::{self, Arrival},
+    schedule::Schedule,
+    step_size::SizeSearch,
+    window::Window,
+};
+use crate::sampler::{
+    chain::Start,
+    hamiltonian::{Integrator, Step},
+    random::Generator,
+    target::{Point, Target},
+};
+use crate::{Error, Statistics};
+
+/// The largest step, as an angle. Three of them make a U-turn, and larger ones would overshoot it.
+const MAX_STEP: f64 = 1.15;
+/// The most numbers that a window of more than its least length holds.
+const WINDOW_NUMBERS: usize = 1 << 22;
+
+pub struct Warmup {
+    pub schedule: Schedule,
+    pub centring: Centring,
+    window: Window,
+    search: SizeSearch,
+    target_accept: f64,
+    /// Whether the chain began in the posterior, so that its first draws count too.
+    began_at_mode: bool,
+    /// Transitions since the last fit, and their steps.
+    transitions: f64,
+    steps: f64,
+}
+
+impl Warmup {
+    /// Finds where a chain starts, and its first metric. `length` is the exact length, if given.
+    pub fn begin(
+        length: Option<usize>,
+        target_accept: f64,
+        start: &Start,
+        target: &mut Target,
+        rng: &mut Generator,
+    ) -> Result<(Self, Point, Integrator), Error> {
+        let mut point = start.point(target, rng)?;
+        let mut centring = Centring::as_written(target.dim);
+        if start.is_random() {
+            // A centred hierarchy is highest in the neck of its funnel, where it has no mass.
+            centring.set_all(if target.dim > 64 { 0.5 } else { 0.0 }, &mut point, target);
+        }
+        let Arrival { point, metric, at_mode: began_at_mode } =
+            mode::arrive(point, start.is_random(), target, rng);
+        let (first_fit, step) = if began_at_mode { (30 + target.dim, 0.7) } else { (5, 0.25) };
+        let warmup = Self {
+            schedule: Schedule::new(length, first_fit),
+            centring,
+            window: Window::default(),
+            search: SizeSearch::new(step, MAX_STEP),
+            target_accept,
+            began_at_mode,
+            transitions: 0.0,
+            steps: 0.0,
+        };
+        Ok((warmup, point, Integrator::new(metric, Step::harmonic(step), target.dim)))
+    }
+
+    /// The most doublings worth making now. Long trajectories under a poor metric teach less
+    /// than a better metric does.
+    pub fn depth_limit(&self) -> u8 {
+        match self.schedule.until_fit() {
+            Some(_) => (4 + self.schedule.done / 25).min(64) as u8,
+            None => u8::MAX,
+        }
+    }
+
+    /// Learns from a transition, and tunes the integrator for the next.
+    pub fn observe(
+        &mut self,
+        statistics: &Statistics,
+        point: &mut Point,
+        integrator: &mut Integrator,
+        target: &mut Target,
+    ) {
+        self.schedule.done += 1;
+        self.transitions += 1.0;
+        self.steps += f64::from(statistics.steps);
+        // Splitting hides the error of a step that is too large, at a price.
+        let split = std::mem::take(&mut integrator.splits) as f64 / f64::from(statistics.steps);
+        let acceptance = statistics.acceptance * (1.0 - 1.0 * split).max(0.0);
+        let mut size = self.search.update(acceptance - self.target_accept);
+        if let Some(left) = self.schedule.until_fit() {
+            let capacity = (WINDOW_NUMBERS / target.dim).max(50);
+            if left < capacity {
+                self.window.keep_latest(capacity - 1);
+                self.window.push(point);
+            }
+            if left == 0 {
+                size = self.search.settled();
+                self.refit(point, integrator, target);
+                self.search.restart(size);
+            }
+        }
+        if self.schedule.is_over() {
+            size = self.search.settled();
+            self.window = Window::default();
+        }
+        integrator.step = Step::harmonic(size);
+    }
+
+    fn refit(&mut self, point: &mut Point, integrator: &mut Integrator, target: &mut Target) {
+        let done = self.schedule.done;
+        let age = self.schedule.age();
+        self.window.keep_latest(if self.began_at_mode { age - age / 8 } else { age - age / 3 });
+        let is_climbing = self.window.is_climbing();
+        if is_climbing {
+            self.schedule.forget_half();
+            self.began_at_mode = false;
+        }
+        if self.window.len() >= 15 && !is_climbing {
+            self.centring.learn(&mut self.window, point, target);
+        }
+        let moments = self.window.moments();
+        let steps = self.steps / self.transitions;
+        let mut enough = false;
+        if let Some(fitted) = fisher::fit(
+            &Evidence {
+                window: &self.window,
+                moments: &moments,
+                steps,
+                current: &integrator.metric,
+            },
+            target,
+        ) {
+            integrator.metric = fitted.metric;
+            let effective = self.window.len() as f64 * moments.position.least_efficiency();
+            let wanted = 20.0 + 150.0 * fitted.divergence.min(1.0);
+            enough = !is_climbing && self.window.len() as f64 >= wanted && effective >= 10.0;
+        }
+        self.schedule.after_fit(enough);
+        (self.transitions, self.steps) = (0.0, 0.0);
+    }
+}

@@ -1,0 +1,66 @@
+//! Progress bars, for runs on a terminal that last long enough to need them.
+
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
+use std::io::IsTerminal;
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
+
+/// A run that ends sooner shows nothing.
+const PATIENCE: Duration = Duration::from_millis(500);
+
+/// The bars of one run.
+pub struct Progress {
+    began: Instant,
+    bars: OnceLock<MultiProgress>,
+}
+
+impl Progress {
+    /// `None` where nobody would see the bars.
+    pub fn new(quiet: bool) -> Option<Self> {
+        (!quiet && std::io::stderr().is_terminal())
+            .then(|| Self { began: Instant::now(), bars: OnceLock::new() })
+    }
+
+    pub fn of_chain(&self, chain: usize, draws: usize) -> ChainProgress<'_> {
+        ChainProgress { run: self, chain, draws, bar: None, iterations: 0, next_look: 0 }
+    }
+}
+
+/// The bar of one chain, which goes away with it.
+pub struct ChainProgress<'a> {
+    run: &'a Progress,
+    chain: usize,
+    draws: usize,
+    bar: Option<ProgressBar>,
+    iterations: usize,
+    next_look: usize,
+}
+
+impl ChainProgress<'_> {
+    /// Counts an iteration, after which the chain holds `kept` draws.
+    pub fn tick(&mut self, kept: usize) {
+        self.iterations += 1;
+        if self.iterations < self.next_look {
+            return;
+        }
+        // Reading the clock costs a good part of a fast transition, so look once a millisecond.
+        let elapsed = self.run.began.elapsed();
+        self.next_look = self.iterations + self.iterations / (1 + elapsed.as_millis() as usize);
+        if elapsed < PATIENCE {
+            return;
+        }
+        let bar = self.bar.get_or_insert_with(|| {
+            let style = ProgressStyle::with_template("{prefix} {bar:30} {pos}/{len} {msg}");
+            let bar = self.run.bars.get_or_init(MultiProgress::new).add(ProgressBar::hidden());
+            bar.set_length(self.draws as u64);
+            bar.with_style(style.expect("the template is valid"))
+                .with_prefix(format!("chain {}", self.chain))
+                .with_finish(ProgressFinish::AndClear)
+        });
+        bar.set_position(kept as u64);
+        bar.set_message(match kept {
+            0 => format!("warming up, iteration {}", self.iterations),
+            _ => String::new(),
+        });
+    }
+}

@@ -1,0 +1,81 @@
+//! The chain of NUTS and of HMC, which differ only in how long their trajectories are.
+
+use super::{Integrator, straight::Straight, tree::Tree};
+use crate::Statistics;
+use crate::sampler::{
+    adapt::Warmup,
+    chain::Kernel,
+    random::Generator,
+    target::{Point, Target},
+};
+use rand::RngExt;
+
+/// How the length of each trajectory is decided.
+#[derive(Clone, Copy, Debug)]
+pub enum Lengths {
+    /// By a search for a U-turn.
+    Searched,
+    /// By that search in warm-up and now and then after it, and otherwise as warm-up learned.
+    Mixed,
+    /// By that search in warm-up, and after it as warm-up learned.
+    Learned,
+    Fixed(u32),
+}
+
+pub struct Hamiltonian {
+    point: Point,
+    integrator: Integrator,
+    warmup: Warmup,
+    lengths: Lengths,
+    max_depth: u8,
+    tree: Tree,
+    straight: Straight,
+    transitions: u64,
+}
+
+impl Hamiltonian {
+    pub fn new(
+        (warmup, point, integrator): (Warmup, Point, Integrator),
+        lengths: Lengths,
+        max_depth: u8,
+    ) -> Self {
+        let dim = point.position.len();
+        let (tree, straight) = (Tree::new(dim, max_depth), Straight::new(dim));
+        Self { point, integrator, warmup, lengths, max_depth, tree, straight, transitions: 0 }
+    }
+
+    /// The steps of the next trajectory, or nothing if it is to search for a U-turn.
+    fn next_length(&mut self, rng: &mut Generator) -> Option<u32> {
+        self.transitions += 1;
+        match self.lengths {
+            Lengths::Fixed(steps) => Some(steps),
+            _ => None,
+        }
+    }
+}
+
+impl Kernel for Hamiltonian {
+    fn advance(&mut self, target: &mut Target, rng: &mut Generator) -> Statistics {
+        let length = self.next_length(rng);
+        let Self { point, integrator, warmup, .. } = self;
+        let statistics = match length {
+            Some(length) => self.straight.transition(point, integrator, length, target, rng),
+            None => {
+                let depth = self.max_depth.min(warmup.depth_limit());
+                self.tree.transition(point, integrator, depth, target, rng)
+            }
+        };
+        if !warmup.schedule.is_over() {
+            warmup.observe(&statistics, point, integrator, target);
+        }
+        statistics
+    }
+
+    fn is_warming_up(&self) -> bool {
+        !self.warmup.schedule.is_over()
+    }
+
+    fn position(&self) -> &[f64] {
+        &self.point.position
+    }
+}

@@ -1,0 +1,68 @@
+//! The No-U-Turn sampler.
+
+use super::{
+    adapt::Warmup,
+    chain::{Algorithm, Kernel, Settings, Start, require, shared_methods},
+    hamiltonian::{Hamiltonian, Lengths},
+    random::Generator,
+    target::Target,
+};
+use crate::Error;
+
+/// The No-U-Turn sampler, which suits any posterior that has a gradient and one main mode.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Nuts {
+    settings: Settings,
+    target_accept: f64,
+    max_depth: usize,
+}
+
+impl Default for Nuts {
+    fn default() -> Self {
+        Self { settings: Settings::default(), target_accept: 0.8, max_depth: 10 }
+    }
+}
+
+impl Nuts {
+    shared_methods!();
+
+    /// Sets the mean acceptance that warm-up aims for; 0.8 by default. A higher one gives smaller
+    /// steps, and so fewer divergences.
+    pub fn target_accept(mut self, target: f64) -> Self {
+        self.target_accept = target;
+        self
+    }
+
+    /// Limits a trajectory to `2^depth - 1` steps; the depth is 10 by default.
+    pub fn max_depth(mut self, depth: usize) -> Self {
+        self.max_depth = depth;
+        self
+    }
+}
+
+impl Algorithm for Nuts {
+    fn name(&self) -> &'static str {
+        "NUTS"
+    }
+
+    fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    fn check(&self, _: usize) -> Result<(), Error> {
+        let (target, depth) = (self.target_accept, self.max_depth);
+        require(target > 0.0 && target < 1.0, "target_accept", "above 0 and below 1", target)?;
+        require((1..=30).contains(&depth), "max_depth", "from 1 to 30", depth)
+    }
+
+    fn begin(
+        &self,
+        start: &Start,
+        target: &mut Target,
+        rng: &mut Generator,
+    ) -> Result<Box<dyn Kernel>, Error> {
+        let begun = Warmup::begin(self.settings.warmup, self.target_accept, start, target, rng)?;
+        Ok(Box::new(Hamiltonian::new(begun, Lengths::Searched, self.max_depth as u8)))
+    }
+}
