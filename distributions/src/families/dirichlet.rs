@@ -19,11 +19,15 @@ impl<T: Arrays> Formulas<T> for Dirichlet<T> {
                 - ln_gamma_kernel(concentration, concentration, concentration.ln())
                 + concentration * (total(&x, |x: T| x) - 1.0)
         };
-        let plain = || {
-            sum(&|x, alpha| (alpha - 1.0).x_ln_y(x)) + concentration.ln_gamma()
-                - total(&self.alpha, T::ln_gamma)
-        };
-        T::refine(concentration.above(LARGE), careful, plain)
+let powers = || sum(&|x, alpha| (alpha - 1.0).x_ln_y(x));
+let plain = || powers() + concentration.ln_gamma() - total(&self.alpha, T::ln_gamma);
+// The normaliser as a chain of beta functions, whose derivatives do not cancel.
+let tiny_shapes = || {
+let running = T::cumulative_sum(&self.alpha);
+let link = |i: T| T::element(&running, i - 1.0).ln_beta(T::element(&self.alpha, i));
+powers() - T::sum(T::constant(1.0), T::length(&x), link) };
+let moderate = || T::refine(concentration.below(TINY), tiny_shapes, plain);
+T::refine(concentration.above(LARGE), careful, moderate)
     }
 
     fn require_of_arguments(&self, conditions: &mut Conditions<T>) {

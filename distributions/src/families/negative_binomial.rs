@@ -11,7 +11,10 @@ family! {
 impl<T: Arrays> Formulas<T> for NegativeBinomial<T> {
     fn ln_density(&self, k: T) -> T {
         let Self { mean, dispersion, .. } = *self;
-        let powers = k.x_ln_y(mean) - (k + dispersion) * (mean / dispersion).ln_1p();
+        let ratio = mean / dispersion;
+// The derivative of a huge ratio would overflow.
+let ln_growth = T::refine(ratio.above(1e100), || mean.ln() - dispersion.ln(), || ratio.ln_1p());
+let powers = k.x_ln_y(mean) - (k + dispersion) * ln_growth;
         ln_mass(k, mean.ln(), dispersion, powers)
     }
 
