@@ -5,6 +5,7 @@
 
 use crate::Buffer;
 use crate::lanes::{Lanes, dispatch};
+use crate::slices::{add_multiple, dot};
 
 /// What is left of a column is rounding noise if it is this small beside what was taken from it.
 const NEGLIGIBLE: f64 = 32.0 * f64::EPSILON;
@@ -151,21 +152,4 @@ fn eliminate<L: Lanes>(token: L::Token, block: &mut Block, columns: usize) -> us
         rank += 1;
     }
     rank
-}
-
-#[inline(always)]
-fn dot<L: Lanes>(token: L::Token, a: &[f64], b: &[f64]) -> f64 {
-    let mut sum = L::splat(token, 0.0);
-    for (a, b) in a.chunks_exact(L::WIDTH).zip(b.chunks_exact(L::WIDTH)) {
-        sum = L::load(token, a, 0).mul_add(L::load(token, b, 0), sum);
-    }
-    sum.sum()
-}
-
-#[inline(always)]
-fn add_multiple<L: Lanes>(token: L::Token, target: &mut [f64], factor: f64, source: &[f64]) {
-    let factor = L::splat(token, factor);
-    for (target, source) in target.chunks_exact_mut(L::WIDTH).zip(source.chunks_exact(L::WIDTH)) {
-        L::load(token, source, 0).mul_add(factor, L::load(token, target, 0)).store(target, 0);
-    }
 }

@@ -1,5 +1,8 @@
 //! The kernels against closed forms, plain references and finite differences.
 
+mod hidden_markov;
 mod lanes;
+mod linear;
+mod ode;
 mod rows;
 mod support;

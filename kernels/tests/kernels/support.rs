@@ -39,3 +39,33 @@ pub fn assert_all_close(found: &[f64], expected: &[f64], tolerance: f64) {
         assert_close(found, expected, tolerance);
     }
 }
+
+pub fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+/// Checks a gradient against central differences of `function`, along three random directions.
+#[track_caller]
+pub fn assert_gradient(
+    x: &[f64],
+    gradient: &[f64],
+    tolerance: f64,
+    mut function: impl FnMut(&[f64]) -> f64,
+) {
+    assert_eq!(x.len(), gradient.len());
+    let mut random = Random::new(0);
+    for _ in 0..3 {
+        let direction = random.numbers(x.len(), -1.0, 1.0);
+        let mut at = |h: f64| {
+            function(&x.iter().zip(&direction).map(|(x, d)| x + h * d).collect::<Vec<_>>())
+        };
+        assert_close(dot(gradient, &direction), (at(1e-5) - at(-1e-5)) / 2e-5, tolerance);
+    }
+}
+
+/// What `reverse` adds to an adjoint that already holds something.
+pub fn added(length: usize, reverse: impl FnOnce(&mut [f64])) -> Vec<f64> {
+    let mut adjoint = vec![1.0; length];
+    reverse(&mut adjoint);
+    adjoint.iter().map(|entry| entry - 1.0).collect()
+}
