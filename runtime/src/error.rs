@@ -20,6 +20,10 @@ impl Error {
     pub(crate) fn reading(path: &std::path::Path, cause: impl fmt::Display) -> Self {
         Self::File(format!("cannot read {}: {cause}", path.display()))
     }
+
+    pub(crate) fn writing(path: &std::path::Path, cause: impl fmt::Display) -> Self {
+        Self::File(format!("cannot write {}: {cause}", path.display()))
+    }
 }
 
 impl fmt::Display for Error {

@@ -1,15 +1,20 @@
 //! Data, samplers and diagnostics.
 
+#[macro_use]
+mod text;
+
+mod comparison;
 mod data;
 mod density;
 mod diagnostics;
 mod error;
+mod files;
 mod fit;
 mod run;
 mod sampler;
-mod text;
 mod variable;
 
+pub use comparison::{Comparison, ComparisonRow, Loo, Waic, compare};
 #[doc(hidden)]
 pub use data::binding;
 pub use data::{Data, Factor, Table};

@@ -50,3 +50,17 @@ pub struct Statistics {
     /// Whether the trajectory diverged.
     pub diverged: bool,
 }
+
+impl Statistics {
+    /// For a draw that no transition led to.
+    pub(crate) const UNKNOWN: Self = Self {
+        log_density: f64::NAN,
+        acceptance: f64::NAN,
+        energy: f64::NAN,
+        step_size: f64::NAN,
+        steps: 0,
+        tree_depth: 0,
+        reached_max_depth: false,
+        diverged: false,
+    };
+}

@@ -1,5 +1,16 @@
 //! Phrases that error messages and warnings share.
 
+/// Makes `{:?}` print what `{}` does, for results whose fields would fill pages.
+macro_rules! debug_as_display {
+    ($type:ty) => {
+        impl std::fmt::Debug for $type {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                std::fmt::Display::fmt(self, f)
+            }
+        }
+    };
+}
+
 /// Says which of `known` was probably meant by `name`, or else what there is.
 pub(crate) fn suggest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.into_iter().collect();

@@ -1,9 +1,12 @@
 //! Names and shapes of the values in a draw.
+//!
+//! Saved draws hold these types as JSON, so renaming a field changes the file format.
 
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 /// A named scalar or array in every draw. Its elements lie together, last axis fastest.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct VariableInfo {
     /// The name in the model.
     pub name: String,
@@ -23,7 +26,7 @@ impl VariableInfo {
 }
 
 /// One dimension of an array.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Axis {
     /// The name of the size in the model, if it has one.
     pub name: Option<String>,
@@ -34,7 +37,7 @@ pub struct Axis {
 }
 
 /// The type of an element.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Kind {
     /// A real number.
     Real,
@@ -45,7 +48,7 @@ pub enum Kind {
 }
 
 /// What a variable is to its model.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Role {
     /// Sampled. An element may be constant by construction, as in a Cholesky factor.
     Parameter,

@@ -8,6 +8,6 @@ mod moments;
 mod ranks;
 mod variable;
 
-pub(crate) use moments::{Moments, e_bfmi};
+pub(crate) use moments::{Moments, e_bfmi, sum_pairs};
 pub(crate) use variable::FEWEST_DRAWS;
 pub use variable::{Undefined, Variable};

@@ -1,7 +1,7 @@
 //! Draws by name, without the type of their model.
 
 use super::summary::{Summary, SummaryRow};
-use super::{Warning, names, warnings};
+use super::{Origin, Warning, fingerprint, names, warnings};
 use crate::diagnostics::e_bfmi;
 use crate::text::counted;
 use crate::{Chain, Error, Run, Statistics, Structure, Variable, VariableInfo};
@@ -17,15 +17,39 @@ const BLOCK: usize = 8;
 #[derive(Clone)]
 pub struct Draws {
     run: Run,
-    structure: Option<Arc<dyn Structure>>,
+    pub(super) structure: Option<Arc<dyn Structure>>,
+    pub(crate) origin: Origin,
     width: usize,
     summary: OnceLock<Summary>,
 }
 
 impl Draws {
-    pub(crate) fn new(run: Run, structure: Option<Arc<dyn Structure>>) -> Self {
+    pub(crate) fn with_origin(
+        run: Run,
+        structure: Option<Arc<dyn Structure>>,
+        origin: Origin,
+    ) -> Self {
         let width = run.variables.iter().map(VariableInfo::size).sum();
-        Self { run, structure, width, summary: OnceLock::new() }
+        Self { run, structure, origin, width, summary: OnceLock::new() }
+    }
+
+    /// Attaches a model whose variables have the shapes of these.
+    pub(crate) fn with_model(mut self, structure: Option<Arc<dyn Structure>>) -> Self {
+        if let Some(structure) = &structure {
+            self.run.variables = structure.variables().to_vec();
+            self.origin.model = Some(structure.name().to_owned());
+        }
+        Self::with_origin(self.run, structure, self.origin)
+    }
+
+    /// The number of elements in a draw.
+    pub(crate) fn width(&self) -> usize {
+        self.width
+    }
+
+    /// A hash of the observations that were fitted, if they are known.
+    pub(crate) fn fingerprint(&self) -> Option<u64> {
+        self.origin.data.or_else(|| fingerprint(self.structure.as_deref()?))
     }
 
     /// The draws and statistics as the sampler left them.
@@ -35,7 +59,7 @@ impl Draws {
 
     /// The model's name, if it is known.
     pub fn name(&self) -> Option<&str> {
-        self.structure.as_deref().map(Structure::name)
+        self.origin.model.as_deref()
     }
 
     /// The names and shapes of the variables.
@@ -175,8 +199,4 @@ impl fmt::Display for Draws {
     }
 }
 
-impl fmt::Debug for Draws {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
-}
+debug_as_display!(Draws);

@@ -2,15 +2,18 @@
 //!
 //! [`Draws`] does the work and is compiled once; [`Fit`] adds the model's type to it.
 
-mod digits;
+pub(crate) mod digits;
 mod divergences;
 mod draws;
 pub(crate) mod names;
+mod origin;
+mod predict;
 mod summary;
-mod warnings;
+pub(crate) mod warnings;
 
 pub use divergences::DivergenceSite;
 pub use draws::Draws;
+pub(crate) use origin::{Origin, derived, fingerprint};
 pub use summary::{Summary, SummaryRow};
 pub use warnings::{Warning, WarningKind};
 
@@ -30,7 +33,12 @@ pub struct Fit<M> {
 impl<M> Fit<M> {
     /// Wraps what a sampler made. Nothing is computed until it is asked for.
     pub fn new(run: Run, structure: Option<Arc<dyn Structure>>) -> Self {
-        Self { draws: Draws::new(run, structure), model: PhantomData }
+        let model = structure.as_deref().map(|structure| structure.name().to_owned());
+        Self::from_draws(Draws::with_origin(run, structure, Origin { model, ..Origin::default() }))
+    }
+
+    pub(crate) fn from_draws(draws: Draws) -> Self {
+        Self { draws, model: PhantomData }
     }
 }
 
@@ -57,7 +65,7 @@ impl<M> From<Fit<M>> for Draws {
 
 impl<M> Clone for Fit<M> {
     fn clone(&self) -> Self {
-        Self { draws: self.draws.clone(), model: PhantomData }
+        Self::from_draws(self.draws.clone())
     }
 }
 

@@ -35,6 +35,12 @@ pub(crate) fn element(variable: &VariableInfo, index: usize) -> String {
     format!("{}[{}]", variable.name, axes.iter().zip(path).map(part).collect::<Vec<_>>().join(","))
 }
 
+/// The name of one column.
+pub(crate) fn of_column(variables: &[VariableInfo], column: usize) -> Option<String> {
+    let (variable, span) = spans(variables).find(|(_, span)| span.contains(&column))?;
+    Some(element(variable, column - span.start))
+}
+
 /// The name of every column.
 pub(crate) fn all(variables: &[VariableInfo]) -> impl Iterator<Item = String> {
     variables.iter().flat_map(|v| (0..v.size()).map(move |index| element(v, index)))

@@ -1,10 +1,11 @@
 //! The checks on a finished run, and their wording.
 
 use super::digits::{fixed, rounded};
-use super::{Draws, SummaryRow, names};
+use super::{Draws, SummaryRow, derived, names};
 use crate::diagnostics::FEWEST_DRAWS;
 use crate::text::{counted, list, quoted};
 use crate::{Kind, Role, Undefined};
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::fmt;
 
@@ -13,7 +14,7 @@ pub(crate) const LEAST_ESS: f64 = 400.0;
 pub(crate) const LEAST_E_BFMI: f64 = 0.3;
 
 /// A reason to distrust a result. It prints as the problem followed by the advice.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Warning {
     /// Which check failed.
@@ -25,7 +26,7 @@ pub struct Warning {
 }
 
 /// The check behind a [`Warning`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum WarningKind {
     /// There are too few draws to check anything.
@@ -50,6 +51,8 @@ pub enum WarningKind {
     ParetoK,
     /// WAIC is unreliable for some observations.
     WaicVariance,
+    /// Models that are compared observed different values.
+    DifferentData,
 }
 
 impl Warning {
@@ -70,6 +73,12 @@ pub(crate) fn write_all(f: &mut fmt::Formatter<'_>, warnings: &[Warning]) -> fmt
 }
 
 pub(super) fn find(draws: &Draws, rows: &[SummaryRow]) -> Vec<Warning> {
+    if let Some(inherited) = &draws.origin.inherited {
+        // A term of the log likelihood is NaN by design where the observation is missing.
+        let own = not_finite(rows).filter(|_| draws.run().sampler != derived::LOG_LIKELIHOOD);
+        let own = own.filter(|own| !inherited.contains(own));
+        return inherited.iter().cloned().chain(own).collect();
+    }
     let checks = [
         too_few_draws(draws),
         not_finite(rows),
@@ -103,7 +112,7 @@ fn too_few_draws(draws: &Draws) -> Option<Warning> {
         .then(|| Warning::new(WarningKind::TooFewDraws, problem, advice))
 }
 
-pub(super) fn not_finite(rows: &[SummaryRow]) -> Option<Warning> {
+fn not_finite(rows: &[SummaryRow]) -> Option<Warning> {
     let affected = rows.iter().filter(|row| row.undefined == Some(Undefined::NotFinite));
     let names = list(affected.map(|row| quoted(&row.name)), 3);
     let problem = format!("R-hat and ESS are undefined for {names}: {}.", Undefined::NotFinite);
