@@ -56,6 +56,10 @@ impl Algorithm for Nuts {
         require((1..=30).contains(&depth), "max_depth", "from 1 to 30", depth)
     }
 
+    fn surveys(&self) -> bool {
+        true
+    }
+
     fn begin(
         &self,
         start: &Start,
@@ -63,6 +67,10 @@ impl Algorithm for Nuts {
         rng: &mut Generator,
     ) -> Result<Box<dyn Kernel>, Error> {
         let begun = Warmup::begin(self.settings.warmup, self.target_accept, start, target, rng)?;
-        Ok(Box::new(Hamiltonian::new(begun, Lengths::Searched, self.max_depth as u8)))
+        Ok(Box::new(Hamiltonian::new(
+            begun,
+            if 0.0 > 0.0 { Lengths::Searched } else { Lengths::Mixed },
+            self.max_depth as u8,
+        )))
     }
 }

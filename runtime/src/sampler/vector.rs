@@ -102,6 +102,13 @@ pub trait Lanes: Copy {
         }
     }
 
+    #[inline(always)]
+    fn multiply_by(self, to: &mut [Block], factors: &[Block]) {
+        for (to, factor) in to.iter_mut().zip(factors) {
+            *to = self.store(self.load(to) * self.load(factor));
+        }
+    }
+
     /// Adds `factor * from` to `to`.
     #[inline(always)]
     fn add_scaled(self, to: &mut [Block], factor: f64, from: &[Block]) {

@@ -35,6 +35,11 @@ impl Centring {
         Self(vec![1.0; dim])
     }
 
+    /// Every coordinate non-centred.
+    pub fn none(dim: usize) -> Self {
+        Self(vec![0.0; dim])
+    }
+
     pub fn apply(&self, target: &mut Target) {
         target.evaluator.set_centring(&self.0);
     }

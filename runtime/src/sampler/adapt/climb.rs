@@ -36,6 +36,8 @@ pub struct Climb {
     squares: [Vector; 2],
     /// The most that a coordinate may move in a step. It keeps the first steps from overflowing.
     reach: f64,
+    /// Trial points of zero density. A climb that keeps meeting them is up against a wall.
+    rejections: u32,
 }
 
 impl Climb {
@@ -51,6 +53,7 @@ impl Climb {
             direction: Vector::zeros(dim),
             squares: [Vector::zeros(dim), Vector::zeros(dim)],
             reach: 1.0,
+            rejections: 0,
         }
     }
 
@@ -75,6 +78,10 @@ impl Climb {
                 self.remember(length, slope);
                 std::mem::swap(&mut self.point, &mut self.trial);
                 return slope > TOLERANCE || !is_level;
+            }
+            self.rejections += u32::from(!self.trial.log_density.is_finite());
+            if self.rejections > 4 {
+                return false;
             }
             // To the top of the parabola through what is known, within limits.
             let top = 0.5 * length * slope / (length * slope - gain);

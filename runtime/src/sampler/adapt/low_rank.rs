@@ -8,7 +8,7 @@
 use super::window::{Moments, Window};
 use crate::sampler::{
     matrix::{add_product, eigen, product},
-    metric::{GROUP, Metric},
+    metric::{GROUP, Links},
     target::{Point, Target},
     vector::Vector,
 };
@@ -21,10 +21,12 @@ const ANCHORS: usize = 8;
 const NUDGE: f64 = 0.01;
 const MAX_RANK: usize = 2 * GROUP;
 
-/// A metric with a few stretched directions.
+/// A few stretched directions.
 pub struct LowRank {
-    pub metric: Metric,
-    pub rank: usize,
+    /// Orthonormal directions, each with its stretch.
+    pub stretches: Vec<(f64, Vector)>,
+    /// The diagonal scale of what they leave.
+    pub inner: Vector,
     /// The sum of squares of the whitened gradients.
     pub squares: f64,
     /// The factor by which the ratio of the widest direction to the narrowest falls.
@@ -32,10 +34,12 @@ pub struct LowRank {
 }
 
 /// Looks for directions in the coordinates `x / scale`, then fits a diagonal to what they leave.
+/// The window is in the coordinates of `links`.
 pub fn fit(
     window: &Window,
     moments: &Moments,
-    scale: Vector,
+    scale: &[f64],
+    links: &Links,
     target: &mut Target,
 ) -> Option<LowRank> {
     let dim = scale.len();
@@ -43,9 +47,9 @@ pub fn fit(
     let latest = &window.points[window.len() - 1];
     let deviation = |i: usize| (latest.position[i] - moments.position.mean[i]) / scale[i];
     let seed = Vector::from_fn(dim, |i| deviation(i) + window.points[0].gradient[i] * scale[i]);
-    let directions = ritz_vectors(seed, |v| curvature(window, &scale, v, target))?;
+    let directions = ritz_vectors(seed, |v| curvature(window, scale, links, v, target))?;
 
-    let [xs, gs] = window.deviations(moments, &scale);
+    let [xs, gs] = window.deviations(moments, scale);
     let [along_x, along_g] = [&xs, &gs].map(|m| product(m.transpose(), directions.as_ref()));
     let mut ranked: Vec<(f64, f64, usize)> = (0..directions.ncols())
         .map(|k| {
@@ -83,16 +87,17 @@ pub fn fit(
     let squares = xs.iter().zip(&gs).map(|(x, g)| (x * g).sqrt()).sum();
     let stretch = |k: usize| (ranked[k].1, Vector::from_slice(chosen.col_as_slice(k)));
     let stretches: Vec<_> = (0..ranked.len()).map(stretch).collect();
-    (!ranked.is_empty() && inner.iter().all(|s| s.is_normal())).then(|| LowRank {
-        metric: Metric::low_rank(scale, &stretches, inner),
-        rank,
-        squares,
-        narrowing,
-    })
+    inner.iter().all(|s| s.is_normal()).then_some(LowRank { stretches, inner, squares, narrowing })
 }
 
 /// Minus the mean Hessian times `direction`, in the coordinates `x / scale`.
-fn curvature(window: &Window, scale: &[f64], direction: &Vector, target: &mut Target) -> Vector {
+fn curvature(
+    window: &Window,
+    scale: &[f64],
+    links: &Links,
+    direction: &Vector,
+    target: &mut Target,
+) -> Vector {
     let shift = Vector::from_fn(scale.len(), |i| NUDGE * scale[i] * direction[i]);
     let mut sum = Vector::zeros(scale.len());
     let mut nudged = Point::at(sum.clone());
@@ -101,7 +106,9 @@ fn curvature(window: &Window, scale: &[f64], direction: &Vector, target: &mut Ta
     {
         nudged.position.assign(&anchor.position);
         nudged.position.add_scaled(1.0, &shift);
+        links.apply(&mut nudged.position);
         target.evaluate(&mut nudged);
+        links.apply_transposed(&mut nudged.gradient);
         if nudged.log_density.is_finite() {
             nudged.gradient.add_scaled(-1.0, &anchor.gradient);
             sum.add_scaled(-1.0 / (NUDGE * ANCHORS as f64), &nudged.gradient);

@@ -2,7 +2,9 @@
 
 mod centring;
 mod climb;
+mod duration;
 mod fisher;
+mod forest;
 mod low_rank;
 mod mode;
 mod schedule;
@@ -10,4 +12,5 @@ mod step_size;
 mod warmup;
 mod window;
 
+pub use mode::{Landing, survey};
 pub use warmup::Warmup;

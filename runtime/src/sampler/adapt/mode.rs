@@ -1,10 +1,10 @@
-//! Takes a chain from a random point to the posterior, by optimisation.
+//! Takes chains from random points to the posterior, by optimisation.
 //!
-//! A small model is climbed from several starts, to keep out of local modes of negligible mass.
-//! The chain takes the *first* mode that has any real share of the mass, not the best. So where
-//! several modes matter the chains still spread over them, and R-hat says so.
+//! A small model is first surveyed: climbed from many starts, to keep its chains out of local modes
+//! of negligible mass. The chains then take the modes that matter *in turn*, so where there are
+//! several, R-hat says so. A survey depends on the seed alone, not on the number of chains.
 
-use super::climb::Climb;
+use super::{centring::Centring, climb::Climb};
 use crate::sampler::{
     chain::Start,
     matrix::{cholesky, product, solve_transposed},
@@ -15,25 +15,25 @@ use crate::sampler::{
 };
 use faer::{Mat, MatRef};
 
-/// A larger model is climbed once, and only as far as its typical set.
+/// A larger model is not surveyed.
 const MAX_DIM: usize = 64;
-/// The climbs to make while all end at one mode, and otherwise.
-const CLIMBS: [usize; 2] = [4, 12];
+const MAX_CLIMBS: usize = 24;
+/// While all climbs end at one mode, a survey stops after three of them and this many gradients.
+const BUDGET: u64 = 600;
 /// A mode with less than `e` to minus this of the best one's mass is passed over.
-const NEGLIGIBLE: f64 = 10.0;
+const NEGLIGIBLE: f64 = 7.0;
 
-/// Where a chain starts, and a first metric.
-pub struct Arrival {
-    pub point: Point,
-    pub metric: Metric,
-    /// Whether the metric is the curvature at a mode, and the point a draw from around it.
-    pub at_mode: bool,
+/// A place for chains to start.
+pub struct Landing {
+    pub(super) centring: Centring,
+    /// Whether the point is a mode, and the metric the curvature there.
+    pub(super) is_mode: bool,
+    point: Point,
+    metric: Metric,
 }
 
 struct Summit {
-    /// Where the climb first came as near the top as a draw would be. The rest of the way may
-    /// lead into the neck of a funnel, from which a chain would not return.
-    shoulder: Arrival,
+    shoulder: (Point, Metric),
     top: Point,
     /// Missing at a kink, at a wall, or on the way up a funnel.
     laplace: Option<Laplace>,
@@ -47,39 +47,59 @@ struct Laplace {
     ln_mass: f64,
 }
 
-/// Climbs from `point`, and from other random points if they `may_differ` from it.
-pub fn arrive(point: Point, may_differ: bool, target: &mut Target, rng: &mut Generator) -> Arrival {
-    if target.dim > MAX_DIM || !may_differ {
-        return to_shoulder(&mut Climb::new(point, 8), target);
+/// The places worth starting from; none if the model is large or no climb could begin.
+pub fn survey(target: &mut Target, rng: &mut Generator) -> Vec<Landing> {
+    if target.dim > MAX_DIM {
+        return Vec::new();
     }
-    let mut summits = Vec::from_iter(to_summit(point, &[], target));
-    let mut climbs = 1;
-    let disagree =
-        |summits: &[Summit]| summits.len() > 1 && summits.iter().any(|s| s.laplace.is_some());
-    while climbs < CLIMBS[usize::from(disagree(&summits))] {
-        let Ok(start) = Start::Random.point(target, rng) else { break };
+    // A centred hierarchy is highest in the neck of its funnel, where it has no mass.
+    let centring = Centring::none(target.dim);
+    centring.apply(target);
+    let mut summits = Vec::new();
+    for climbs in 0..MAX_CLIMBS {
+        let is_smooth = |summit: &Summit| summit.laplace.is_some();
+        let is_contested = summits.len() > 1 && summits.iter().any(is_smooth);
+        if !is_contested && climbs >= 3 && target.gradient_evaluations > BUDGET {
+            break;
+        }
+        // The best of several points more often leads to the main mode, but seldom to its rivals.
+        let tries = if climbs % 4 == 3 { 1 } else { 8 };
+        let starts = (0..tries).map_while(|_| Start::Random.point(target, rng).ok());
+        let Some(start) = starts.max_by(|a, b| a.log_density.total_cmp(&b.log_density)) else {
+            break;
+        };
         summits.extend(to_summit(start, &summits, target));
-        climbs += 1;
     }
-    let ln_mass = |summit: &Summit| summit.laplace.as_ref().map_or(f64::NAN, |l| l.ln_mass);
-    let greatest = summits.iter().map(ln_mass).fold(f64::NEG_INFINITY, f64::max);
-    let matters = |summit: &Summit| ln_mass(summit) >= greatest - NEGLIGIBLE;
-    let heights = summits.iter().filter(|s| matters(s)).map(|summit| summit.top.log_density);
-    // The mass of a rough summit is not known, so it is passed over only for being lower.
-    let bar = heights.reduce(f64::min).map_or_else(
-        || {
-            summits.iter().map(|s| s.top.log_density).fold(f64::MIN, f64::max)
-                - NEGLIGIBLE
-                - target.dim as f64
-        },
-        |lowest| lowest + 1.0,
-    );
-    let is_rival = |summit: &Summit| summit.laplace.is_none() && summit.top.log_density >= bar;
-    let chosen = summits.iter().position(|s| matters(s) || is_rival(s)).unwrap_or(0);
-    summits.swap_remove(chosen).arrival(target, rng)
+    let landing = |Summit { shoulder, top, laplace }| {
+        let is_mode = laplace.is_some();
+        let (point, metric) =
+            laplace.map_or(shoulder, |laplace| (top, Metric::dense(laplace.root.as_ref())));
+        Landing { centring: centring.clone(), is_mode, point, metric }
+    };
+    that_matter(summits, target.dim).map(landing).collect()
 }
 
-fn to_shoulder(climb: &mut Climb, target: &mut Target) -> Arrival {
+fn that_matter(summits: Vec<Summit>, dim: usize) -> impl Iterator<Item = Summit> {
+    let ln_mass = |summit: &Summit| summit.laplace.as_ref().map(|laplace| laplace.ln_mass);
+    let greatest = summits.iter().filter_map(ln_mass).fold(f64::NEG_INFINITY, f64::max);
+    let is_heavy = move |summit: &Summit| ln_mass(summit).map(|mass| mass >= greatest - NEGLIGIBLE);
+    let height = |summit: &Summit| summit.top.log_density;
+    // The mass of a rough summit is not known, so it is passed over only for being lower.
+    let bar =
+        match summits.iter().filter(|s| is_heavy(s) == Some(true)).map(height).reduce(f64::max) {
+            Some(highest_mode) => highest_mode + 1.0,
+            None => summits.iter().map(height).fold(f64::MIN, f64::max) - NEGLIGIBLE - dim as f64,
+        };
+    summits.into_iter().filter(move |summit| is_heavy(summit).unwrap_or(height(summit) >= bar))
+}
+
+/// Climbs from `point` until it is about as near the top as a draw would be, and guesses a metric.
+/// The rest of the way may lead into the neck of a funnel, from which a chain would not return.
+pub fn approach(point: Point, target: &mut Target) -> (Point, Metric) {
+    to_shoulder(&mut Climb::new(point, 8), target)
+}
+
+fn to_shoulder(climb: &mut Climb, target: &mut Target) -> (Point, Metric) {
     let mut near = 0;
     for _ in 0..1000 {
         if near == 5 || !climb.step(target) {
@@ -89,7 +109,7 @@ fn to_shoulder(climb: &mut Climb, target: &mut Target) -> Arrival {
         near = if climb.square_distance < 1.0 * target.dim as f64 { near + 1 } else { 0 };
     }
     let scale = Vector::from_fn(target.dim, |i| climb.variances[i].sqrt());
-    Arrival { point: climb.point.clone(), metric: Metric::Diagonal(scale), at_mode: false }
+    (climb.point.clone(), Metric::Diagonal(scale))
 }
 
 /// Climbs all the way from `start`. Returns nothing if that leads to a known mode.
@@ -117,18 +137,19 @@ impl Summit {
         (-1.0..2.0 + point.position.len() as f64).contains(&drop)
             && gaps.enumerate().all(|(i, gap)| gap < 9.0 * root.row(i).squared_norm_l2())
     }
+}
 
-    fn arrival(self, target: &mut Target, rng: &mut Generator) -> Arrival {
-        let Some(laplace) = self.laplace else { return self.shoulder };
-        let mut metric = Metric::dense(laplace.root.as_ref());
+impl Landing {
+    /// A chain's own point here, and its first metric.
+    pub(super) fn start(&self, target: &mut Target, rng: &mut Generator) -> (Point, Metric) {
+        let (mut point, mut metric) = (self.point.clone(), self.metric.clone());
         let mut offset = Vector::zeros(target.dim);
         fill_normal(rng, &mut offset);
-        let mut point = self.top.clone();
-        metric.drift(1.0, &offset, &self.top.position, &mut point.position);
+        metric.drift(1.0, &offset, &self.point.position, &mut point.position);
         target.evaluate(&mut point);
-        let floor = self.top.log_density - offset.dot(&offset) - 2.0;
+        let floor = self.point.log_density - offset.dot(&offset) - 2.0;
         let is_plausible = point.is_finite() && point.log_density > floor;
-        Arrival { point: if is_plausible { point } else { self.top }, metric, at_mode: true }
+        (if is_plausible { point } else { self.point.clone() }, metric)
     }
 }
 

@@ -46,13 +46,17 @@ impl Schedule {
         self.next_fit.map(|fit| fit - self.done)
     }
 
-    /// Plans what follows a fit. `enough` says that another would not be worth its draws.
-    pub fn after_fit(&mut self, enough: bool) {
-        if enough && !self.exact {
+    /// Plans what follows a fit. Its window was short of what a last fit needs by `missing` draws.
+    pub fn after_fit(&mut self, missing: usize) {
+        if missing == 0 && !self.exact {
             self.end = self.end.min(self.done + 10 + self.age() / 4);
             self.next_fit = None;
         } else {
-            self.plan_fit(self.done + (self.age() / 2).max(5));
+            let age = self.age();
+            let wanted = if self.exact { age } else { missing.saturating_mul(2) };
+            self.plan_fit(
+                self.done + if age < 20 { 5.max(age / 2) } else { wanted.clamp(age / 3, age) },
+            );
         }
     }
 

@@ -2,8 +2,9 @@
 
 use super::{
     centring::Centring,
-    fisher::{self, Evidence},
-    mode::{self, Arrival},
+    duration::Duration,
+    fisher::{Evidence, Fitter},
+    mode,
     schedule::Schedule,
     step_size::SizeSearch,
     window::Window,
@@ -24,6 +25,8 @@ const WINDOW_NUMBERS: usize = 1 << 22;
 pub struct Warmup {
     pub schedule: Schedule,
     pub centring: Centring,
+    pub duration: Duration,
+    fitter: Fitter,
     window: Window,
     search: SizeSearch,
     target_accept: f64,
@@ -43,18 +46,26 @@ impl Warmup {
         target: &mut Target,
         rng: &mut Generator,
     ) -> Result<(Self, Point, Integrator), Error> {
-        let mut point = start.point(target, rng)?;
         let mut centring = Centring::as_written(target.dim);
-        if start.is_random() {
-            // A centred hierarchy is highest in the neck of its funnel, where it has no mass.
-            centring.set_all(if target.dim > 64 { 0.5 } else { 0.0 }, &mut point, target);
-        }
-        let Arrival { point, metric, at_mode: began_at_mode } =
-            mode::arrive(point, start.is_random(), target, rng);
+        let (point, metric, began_at_mode) = if let Start::Surveyed(landing) = start {
+            centring = landing.centring.clone();
+            centring.apply(target);
+            let (point, metric) = landing.start(target, rng);
+            (point, metric, landing.is_mode)
+        } else {
+            let mut point = start.point(target, rng)?;
+            if start.is_random() {
+                centring.set_all(0.5, &mut point, target);
+            }
+            let (point, metric) = mode::approach(point, target);
+            (point, metric, false)
+        };
         let (first_fit, step) = if began_at_mode { (30 + target.dim, 0.7) } else { (5, 0.25) };
         let warmup = Self {
             schedule: Schedule::new(length, first_fit),
             centring,
+            duration: Duration::default(),
+            fitter: Fitter::default(),
             window: Window::default(),
             search: SizeSearch::new(step, MAX_STEP),
             target_accept,
@@ -122,22 +133,24 @@ impl Warmup {
         }
         let moments = self.window.moments();
         let steps = self.steps / self.transitions;
-        let mut enough = false;
-        if let Some(fitted) = fisher::fit(
-            &Evidence {
-                window: &self.window,
-                moments: &moments,
-                steps,
-                current: &integrator.metric,
-            },
+        let mut missing = usize::MAX;
+        if let Some(fitted) = self.fitter.fit(
+            Evidence { window: &self.window, moments: &moments },
+            steps,
+            &integrator.metric,
             target,
         ) {
             integrator.metric = fitted.metric;
-            let effective = self.window.len() as f64 * moments.position.least_efficiency();
-            let wanted = 20.0 + 150.0 * fitted.divergence.min(1.0);
-            enough = !is_climbing && self.window.len() as f64 >= wanted && effective >= 10.0;
+            let count = self.window.len() as f64;
+            let wanted = 20.0 + 100.0 * fitted.divergence.min(1.0);
+            let wanted = wanted.max(15.0 / moments.position.least_efficiency());
+            if !is_climbing {
+                missing = (wanted - count) as usize;
+            }
         }
-        self.schedule.after_fit(enough);
+        self.schedule.after_fit(missing);
+        self.duration =
+            Duration::new(moments.position.widest(self.window.len(), &integrator.metric));
         (self.transitions, self.steps) = (0.0, 0.0);
     }
 }

@@ -1,6 +1,6 @@
 //! The recent draws of warm-up, with their gradients.
 
-use crate::sampler::{target::Point, vector::Vector};
+use crate::sampler::{metric::Metric, target::Point, vector::Vector};
 use faer::Mat;
 use std::collections::VecDeque;
 
@@ -125,6 +125,16 @@ impl Spread {
             previous = values;
         }
         Self { mean, squares, jumps }
+    }
+
+    /// The most that the sd of one of the slowest coordinates exceeds what `metric` gives it.
+    pub fn widest(&self, count: usize, metric: &Metric) -> f64 {
+        let dim = self.mean.len();
+        let mut slowest: Vec<_> = (0..dim).map(|i| (self.jumps[i] / self.squares[i], i)).collect();
+        slowest.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let ratio =
+            |&(_, i): &(f64, usize)| self.squares[i] / count as f64 / metric.variance(i, dim);
+        slowest.iter().take(4).map(ratio).fold(1.0, f64::max).sqrt()
     }
 
     /// Effective draws for each draw in the slowest coordinate, from its lag-one correlation.

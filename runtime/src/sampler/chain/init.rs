@@ -3,6 +3,7 @@
 use super::require;
 use crate::Error;
 use crate::sampler::{
+    adapt::Landing,
     random::Generator,
     target::{Point, Target},
     vector::Vector,
@@ -52,12 +53,17 @@ impl Init {
         starts.iter().try_for_each(|start| start.check(chains))
     }
 
-    pub(super) fn of_chain(&self, chain: usize) -> Start<'_> {
+    pub(super) fn is_random(&self) -> bool {
+        matches!(self.0, Rule::Random)
+    }
+
+    pub(super) fn of_chain<'a>(&'a self, chain: usize, landings: &'a [Landing]) -> Start<'a> {
         match &self.0 {
-            Rule::Random => Start::Random,
+            Rule::Random if landings.is_empty() => Start::Random,
+            Rule::Random => Start::Surveyed(&landings[chain % landings.len()]),
             Rule::Named(values) => Start::Named(values),
             Rule::Position(position) => Start::Position(position),
-            Rule::PerChain(starts) => starts[chain].of_chain(chain),
+            Rule::PerChain(starts) => starts[chain].of_chain(chain, landings),
         }
     }
 }
@@ -89,6 +95,8 @@ impl From<Vec<f64>> for Init {
 /// Where one chain starts.
 pub enum Start<'a> {
     Random,
+    /// Random, for a sampler that has climbed from many such points.
+    Surveyed(&'a Landing),
     Named(&'a [(String, Vec<f64>)]),
     Position(&'a [f64]),
 }
@@ -139,7 +147,7 @@ impl Start<'_> {
 
     fn impose(&self, target: &Target, position: &mut [f64]) -> Result<(), Error> {
         match (self, target.structure) {
-            (Self::Random, _) => Ok(()),
+            (Self::Random | Self::Surveyed(_), _) => Ok(()),
             (Self::Named(values), Some(structure)) => structure.unconstrain(values, position),
             (Self::Named(_), None) => Err(Error::Settings(
                 "`init` gives values by name, but this density has no named parameters; \

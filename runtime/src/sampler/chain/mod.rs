@@ -23,6 +23,11 @@ pub trait Algorithm: Sync {
     /// Refuses the settings of its own that cannot work in `dim` dimensions.
     fn check(&self, dim: usize) -> Result<(), Error>;
 
+    /// Whether its chains start from a survey of the modes, where no start is given.
+    fn surveys(&self) -> bool {
+        false
+    }
+
     /// Begins a chain on a target with at least one coordinate.
     fn begin(
         &self,

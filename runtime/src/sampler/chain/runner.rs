@@ -4,6 +4,7 @@
 
 use super::{Algorithm, Kernel, Start, progress::Progress};
 use crate::sampler::{
+    adapt::{Landing, survey},
     random::{Generator, generator},
     target::Target,
 };
@@ -29,6 +30,7 @@ struct Job<'a> {
     structure: Option<&'a dyn Structure>,
     evaluator: NewEvaluator<'a>,
     seed: u64,
+    survey: Survey,
     /// The values in a draw.
     width: usize,
     progress: Option<Progress>,
@@ -50,7 +52,9 @@ fn run<'a>(
     check_memory(settings.chains, settings.draws, width)?;
     let seed = settings.seed.unwrap_or_else(|| rand::random::<u32>().into());
     let (progress, abandoned) = (Progress::new(settings.quiet), AtomicBool::new(false));
-    let job = Job { algorithm, dim, structure, evaluator, seed, width, progress, abandoned };
+    let survey = Survey::new(algorithm, seed, &mut Target::new(&mut *evaluator(), structure, dim));
+    let job =
+        Job { survey, algorithm, dim, structure, evaluator, seed, width, progress, abandoned };
 
     let numbers = 0..settings.chains;
     let in_parallel = || numbers.clone().into_par_iter().map(|k| job.chain(k)).collect();
@@ -65,6 +69,22 @@ fn run<'a>(
     };
     let chains = chains.into_iter().collect::<Result<_, _>>()?;
     Ok(Run { sampler: algorithm.name().to_owned(), seed, variables, chains })
+}
+
+/// What is learned once for all chains.
+pub struct Survey {
+    pub landings: Vec<Landing>,
+    gradient_evaluations: u64,
+}
+
+impl Survey {
+    pub fn new(algorithm: &dyn Algorithm, seed: u64, target: &mut Target) -> Self {
+        let is_wanted =
+            algorithm.surveys() && algorithm.settings().init.is_random() && target.dim > 0;
+        let landings =
+            if is_wanted { survey(target, &mut generator(seed, usize::MAX)) } else { Vec::new() };
+        Self { landings, gradient_evaluations: target.gradient_evaluations }
+    }
 }
 
 /// The one variable of a density without names.
@@ -106,7 +126,7 @@ impl Job<'_> {
         let mut rng = generator(self.seed, number);
         let mut evaluator = (self.evaluator)();
         let mut target = Target::new(&mut *evaluator, self.structure, self.dim);
-        let start = settings.init.of_chain(number);
+        let start = settings.init.of_chain(number, &self.survey.landings);
         let mut kernel = begin(self.algorithm, &start, &mut target, &mut rng)?;
         let mut progress = self.progress.as_ref().map(|run| run.of_chain(number, settings.draws));
         let mut goes_on = |kept| {
@@ -136,7 +156,8 @@ impl Job<'_> {
             let values = &mut chain.values[kept * self.width..][..self.width];
             target.evaluator.values(kernel.position(), &mut rng, values);
         }
-        chain.gradient_evaluations = target.gradient_evaluations;
+        let surveying = if number == 0 { self.survey.gradient_evaluations } else { 0 };
+        chain.gradient_evaluations = target.gradient_evaluations + surveying;
         chain.failed_solves = target.evaluator.failed_solves() - failed_in_warmup;
         std::mem::forget(on_failure);
         Ok(chain)

@@ -8,7 +8,6 @@ use crate::sampler::{
     random::Generator,
     target::{Point, Target},
 };
-use rand::RngExt;
 
 /// How the length of each trajectory is decided.
 #[derive(Clone, Copy, Debug)]
@@ -47,10 +46,20 @@ impl Hamiltonian {
     /// The steps of the next trajectory, or nothing if it is to search for a U-turn.
     fn next_length(&mut self, rng: &mut Generator) -> Option<u32> {
         self.transitions += 1;
-        match self.lengths {
-            Lengths::Fixed(steps) => Some(steps),
-            _ => None,
-        }
+        let Warmup { duration, schedule, .. } = &self.warmup;
+        let period = if schedule.is_over() { 10 } else { 4 };
+        let is_straight = match self.lengths {
+            Lengths::Fixed(steps) => return Some(steps),
+            Lengths::Searched => false,
+            Lengths::Learned if schedule.is_over() => true,
+            Lengths::Mixed | Lengths::Learned => {
+                duration.is_steady() && !self.transitions.is_multiple_of(period)
+            }
+        };
+        is_straight.then(|| {
+            let most = (1 << self.max_depth.min(self.warmup.depth_limit())) - 1;
+            ((duration.draw(rng) / self.integrator.step.size + 0.5) as u32).clamp(1, most)
+        })
     }
 }
 
@@ -66,6 +75,9 @@ impl Kernel for Hamiltonian {
             }
         };
         if !warmup.schedule.is_over() {
+            if length.is_none() {
+                warmup.duration.record(f64::from(statistics.steps) * statistics.step_size);
+            }
             warmup.observe(&statistics, point, integrator, target);
         }
         statistics
