@@ -68,7 +68,7 @@ struct Row {
     line: usize,
     fields: usize,
     filled: usize,
-    has_value: bool,
+    values: usize,
 }
 
 fn sample(text: &str, separator: u8) -> Vec<Row> {
@@ -84,7 +84,8 @@ fn sample(text: &str, separator: u8) -> Vec<Row> {
         // R and pandas leave the column of row names without a name.
         let row_names = matches!(cells[..], ["", second, ..] if !second.is_empty());
         let filled = cells.iter().filter(|cell| !cell.is_empty()).count() + usize::from(row_names);
-        Some(Row { line, fields: cells.len(), filled, has_value: cells.into_iter().any(is_value) })
+        let values = cells.iter().filter(|cell| is_value(cell)).count();
+        Some(Row { line, fields: cells.len(), filled, values })
     };
     std::iter::from_fn(summarise).take(SAMPLE).collect()
 }
@@ -105,14 +106,17 @@ fn header(rows: &[Row]) -> Option<&Row> {
     filled.sort_unstable();
     let usual = *filled.get(filled.len() / 2)?;
     let is_wide = |row: &&Row| 2 * row.filled > usual;
-    let first_values = rows.iter().position(|row| is_wide(&row) && row.has_value);
+    let first_values = rows.iter().position(|row| row.filled >= usual && row.values > 0);
     let above = &rows[..first_values.unwrap_or(rows.len())];
-    let Some(fullest) = above.iter().filter(is_wide).map(|row| row.filled).max() else {
-        // Columns may be named by numbers, and a lone name above wider rows is still the header.
-        return rows.iter().find(is_wide).or(rows.first());
+    let is_header = |row: &&Row| is_wide(row) && row.values == 0;
+    let Some(fullest) = above.iter().filter(is_header).map(|row| row.filled).max() else {
+        // Some columns may be named by numbers, but hardly all of them.
+        let named =
+            rows.iter().find(|row| row.filled >= usual).filter(|row| row.values < row.filled);
+        return named.or(above.last()).or(rows.first());
     };
     // An empty line sets a title apart from a header that is no wider.
     let gap = above.windows(2).rposition(|pair| pair[1].line > pair[0].line + 1);
     let below_gap = gap.filter(|_| first_values.is_some()).map_or(above, |gap| &above[gap + 1..]);
-    below_gap.iter().chain(above).find(|row| row.filled == fullest)
+    below_gap.iter().chain(above).filter(is_header).find(|row| row.filled == fullest)
 }

@@ -143,6 +143,18 @@ impl Variable {
         if self.undefined().is_some() { Vec::new() } else { ranks::normal_scores(self.sorted()) }
     }
 
+    /// Each draw's rank, from 0. Ties take turns by chain, so that a discrete variable's ranks are
+    /// spread evenly if its chains agree. Empty if a draw is NaN.
+    pub(crate) fn ranks(&self) -> Vec<f64> {
+        let mut sorted = self.sorted().to_vec();
+        for ties in sorted.chunk_by_mut(|a, b| a.value == b.value) {
+            ties.sort_by_key(|tie| tie.index % self.length());
+        }
+        let mut ranks = vec![0.0; sorted.len()];
+        sorted.iter().enumerate().for_each(|(rank, draw)| ranks[draw.index] = rank as f64);
+        ranks
+    }
+
     fn if_defined(&self, estimate: impl FnOnce() -> f64) -> f64 {
         if self.undefined().is_some() { f64::NAN } else { estimate() }
     }

@@ -62,6 +62,13 @@ impl Draws {
         self.origin.model.as_deref()
     }
 
+    /// How the draws were made, and how many there are.
+    pub(crate) fn description(&self) -> String {
+        let chains = counted(self.run.chains.len(), "chain");
+        let draws = counted(self.draws_per_chain(), "draw");
+        format!("{}, {chains} of {draws}, seed {}", self.run.sampler, self.run.seed)
+    }
+
     /// The names and shapes of the variables.
     pub fn variables(&self) -> &[VariableInfo] {
         &self.run.variables
@@ -193,9 +200,7 @@ impl fmt::Display for Draws {
         if let Some(name) = self.name() {
             write!(f, "{name}: ")?;
         }
-        let chains = counted(self.run.chains.len(), "chain");
-        let draws = counted(self.draws_per_chain(), "draw");
-        write!(f, "{}, {chains} of {draws}, seed {}", self.run.sampler, self.run.seed)
+        f.write_str(&self.description())
     }
 }
 

@@ -1,0 +1,11 @@
+//! Tests of the runtime through its public interface.
+
+mod binding;
+mod comparison;
+mod diagnostics;
+mod files;
+mod plots;
+mod predictions;
+mod reading;
+mod summary;
+mod support;
