@@ -3,6 +3,7 @@
 mod dense;
 mod dual;
 mod float;
+pub mod graph;
 mod iterative;
 mod primitive;
 mod real;
