@@ -47,6 +47,10 @@ pub fn hidden_markov(
         2 => dispatch!(scaled::<_, 2>(chain, partials, scratch)),
         3 => dispatch!(scaled::<_, 3>(chain, partials, scratch)),
         4 => dispatch!(scaled::<_, 4>(chain, partials, scratch)),
+        5 => dispatch!(scaled::<_, 5>(chain, partials, scratch)),
+        6 => dispatch!(scaled::<_, 6>(chain, partials, scratch)),
+        7 => dispatch!(scaled::<_, 7>(chain, partials, scratch)),
+        8 => dispatch!(scaled::<_, 8>(chain, partials, scratch)),
         _ => dispatch!(scaled::<_, 0>(chain, partials, scratch)),
     };
     quick.unwrap_or_else(|| logarithmic::logarithmic(chain, partials, scratch))

@@ -109,7 +109,7 @@ impl<'a> Lu<'a> {
         indices.clear();
         indices.extend((0..n).chain(0..n));
         let (order, inverse) = indices.split_at_mut(n);
-        if for_faer(n > 48) {
+        if for_faer(n > 64) {
             let stack =
                 stack.take(lu_in_place_scratch::<usize, f64>(n, n, Par::Seq, Default::default()));
             lu_in_place(

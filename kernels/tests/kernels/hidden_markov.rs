@@ -41,9 +41,20 @@ fn over_all_paths(
 #[test]
 fn likelihood_and_partials_match_the_sum_over_paths() {
     let mut random = Random::new(1);
-    for (states, steps) in
-        [(1, 3), (2, 1), (2, 8), (2, 11), (3, 7), (4, 5), (5, 4), (9, 3), (17, 2)]
-    {
+    for (states, steps) in [
+        (1, 3),
+        (2, 1),
+        (2, 8),
+        (2, 11),
+        (3, 7),
+        (4, 5),
+        (5, 4),
+        (6, 3),
+        (7, 3),
+        (8, 3),
+        (9, 3),
+        (17, 2),
+    ] {
         // Zero probabilities lead to the sweeps on logarithms, and tiny ones to rescaling.
         for (sparse, scale) in [(false, 1.0), (true, 1.0), (false, 1e-20)] {
             let mut initial = random.numbers(states, 0.1, 1.0);
