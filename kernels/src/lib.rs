@@ -2,7 +2,6 @@
 //!
 //! A model's crate pays in compile time for whatever is generic or inline here, so only the lanes
 //! and the ODE stepper are. The rest is compiled once and picks its instruction set when called.
-
 //!
 //! Matrices are row-major slices, which may be longer than their dimensions need. A function named
 //! `*_reverse` takes the adjoint of a result and **adds** to the adjoints of the inputs.

@@ -3,9 +3,13 @@
 //! [`solve`] takes adaptive Dormand-Prince 5(4) steps and interpolates between them. [`reverse`]
 //! differentiates those very steps, with their sizes held fixed. Both are generic so that the
 //! right-hand side is inlined; `N` is the number of states, or 0 if only the run decides it.
+//!
+//! With the feature `stiff`, the module `stiff` has the same three names for stiff problems.
 
 mod record;
 mod stepper;
+#[cfg(feature = "stiff")]
+pub mod stiff;
 mod tableau;
 
 pub use record::Record;

@@ -5,4 +5,6 @@ mod lanes;
 mod linear;
 mod ode;
 mod rows;
+#[cfg(feature = "stiff")]
+mod stiff;
 mod support;
