@@ -98,8 +98,6 @@ pub enum Layout {
     Plain,
     /// Two axes, in tiles of eight rows, so that a vector holds one column of a tile.
     Tiled,
-    /// Each element is a vector of partial sums, which a scalar read adds up.
-    PartialSums,
     /// A cell that holds a sum of logarithms as a product.
     LnSum,
     /// A cell that holds a sum of `ln(1 + x)` as a product.

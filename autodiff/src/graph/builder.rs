@@ -289,13 +289,8 @@ impl Builder {
             if let Some((.., outputs)) = this.scopes[depth].calls.iter().find(same) {
                 return outputs.clone();
             }
-            let (call, outputs) = this.prepare_call(
-                routine.clone(),
-                scalars,
-                inputs,
-                shapes,
-                stage.unwrap_or(Stage::Data),
-            );
+            let (call, outputs) =
+                this.prepare_call(routine, scalars, inputs, shapes, stage.unwrap_or(Stage::Data));
             this.scopes[depth]
                 .calls
                 .extend(arrays.map(|arrays| (routine, arrays, outputs.clone())));

@@ -171,7 +171,7 @@ impl Sweep {
                 let da = if *routine == Routine::Solve { da.clone() } else { self.lower(da, 1.0) };
                 let moved = self.builder.product(&da, &result);
                 let right = self.combine(db, &moved, Graph::sub);
-                self.builder.solve(routine.clone(), a, &right)
+                self.builder.solve(*routine, a, &right)
             }
             (Routine::Cholesky, [[_, da]]) => {
                 // dL = L lower(L^-1 dA L^-T), with the diagonal halved (Murray, 2016).
@@ -258,7 +258,7 @@ impl Sweep {
         );
         let scalars = [&[states, shape[0], held], &call.scalars[3..]].concat();
         let (mut wide_call, results) = self.builder.prepare_call(
-            call.routine.clone(),
+            call.routine,
             &scalars,
             &[&start, &captured, &times],
             &[vec![shape[0], states]],

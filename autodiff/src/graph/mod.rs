@@ -41,7 +41,7 @@ pub use program::{
 pub use range::Range;
 pub use reverse::{Derivatives, reverse};
 pub use rewrite::{Rewriter, Rule};
-pub use statement::{Block, Call, Mode, Note, Routine, Statement, System, visit};
+pub use statement::{Block, Call, Mode, Note, Routine, Statement, System, Transform, visit};
 pub use trace::{Traced, TracedMask};
 
 /// A hash map whose order of iteration is the same in every build.

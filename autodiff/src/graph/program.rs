@@ -48,6 +48,16 @@ pub struct Program {
     pub sites: Vec<Site>,
 }
 
+impl Program {
+    /// The nodes whose values fix the layout of a position and of a draw: the count of each span
+    /// of coordinates, then the length and first position of each axis of each variable.
+    pub fn measures(&self) -> Vec<NodeId> {
+        let axes = self.variables.iter().flat_map(|variable| &variable.axes);
+        let counts = self.coordinates.iter().map(|span| span.count);
+        counts.chain(axes.flat_map(|axis| [axis.length, axis.first])).collect()
+    }
+}
+
 /// The type of a number in the model's text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[allow(missing_docs)]
@@ -124,8 +134,6 @@ pub struct Variable {
     pub array: ArrayId,
     /// Its axes.
     pub axes: Vec<Extent>,
-    /// The arguments and variables that it is made from, or that its prior reads.
-    pub parents: Vec<String>,
 }
 
 /// What a variable is to its model.
@@ -142,6 +150,8 @@ pub enum Role {
 pub struct Site {
     /// The statement's text, file and line.
     pub statement: String,
+    /// Whether it is a check that the data alone decides.
+    pub on_data: bool,
     /// What to say when it fails. Each piece but text takes the next of the shown values.
     pub message: Vec<Piece>,
 }

@@ -236,11 +236,15 @@ impl Sweep<'_> {
                 Op::Reduce(Reduction::Sum, over) => {
                     let scale = self.graph.mul(adjoint.scale, adjoint.value);
                     let each = Adjoint { scale, value: self.graph.real(1.0), mask: adjoint.mask };
+                    let body = self.graph.operands(node)[0];
+                    let captures =
+                        [scale, each.mask].iter().any(|&part| self.graph.varies(part, over));
+                    let (over, body) =
+                        if captures { self.graph.rebound(over, body) } else { (over, body) };
                     let mut inner = Scope {
                         local: Some(Set::from_iter([Binder::Loop(over)])),
                         ..Scope::default()
                     };
-                    let body = self.graph.operands(node)[0];
                     inner.contribute(self.graph, body, each);
                     self.close_loop(over, false, inner, scope);
                 }
@@ -295,7 +299,7 @@ impl Sweep<'_> {
         }
         let system = call.system.as_ref().map(|system| self.pull_back(system));
         scope.statements.push(Statement::Call(Box::new(Call {
-            routine: call.routine.clone(),
+            routine: call.routine,
             reverse: Some(needed),
             scalars: call.scalars.clone(),
             inputs: [call.inputs.as_slice(), &call.outputs, &output_adjoints].concat(),

@@ -36,6 +36,8 @@ pub struct Rewriter<R> {
     pub rule: R,
     /// If set, only nodes that depend on these can change.
     affected: Option<Set<Binder>>,
+    /// Loops that a reduction must not bind, because their indices are being replaced or put in.
+    taken: Set<LoopId>,
     renames: bool,
     nodes: Map<NodeId, NodeId>,
     loops: Map<LoopId, LoopId>,
@@ -48,15 +50,17 @@ impl Rewriter<Map<NodeId, NodeId>> {
     pub fn substituting(graph: &mut Graph, indices: &[(LoopId, NodeId)]) -> Self {
         let rule = indices.iter().map(|&(over, by)| (graph.index(over), by)).collect();
         let affected = indices.iter().map(|&(over, _)| Binder::Loop(over)).collect();
-        Self { affected: Some(affected), ..Self::new(rule) }
+        let loops = |&(over, by): &(LoopId, NodeId)| graph.loops_of(by).chain([over]);
+        let taken = indices.iter().flat_map(loops).collect();
+        Self { affected: Some(affected), taken, ..Self::new(rule) }
     }
 }
 
 impl<R: Rule> Rewriter<R> {
     /// A rewriter that visits every node.
     pub fn new(rule: R) -> Self {
-        let (nodes, loops, arrays, vars) = Default::default();
-        Self { rule, affected: None, renames: false, nodes, loops, arrays, vars }
+        let (taken, nodes, loops, arrays, vars) = Default::default();
+        Self { rule, affected: None, taken, renames: false, nodes, loops, arrays, vars }
     }
 
     /// Also renames every variable and local array, so that a copy can stand beside its original.
@@ -79,6 +83,13 @@ impl<R: Rule> Rewriter<R> {
             return node;
         }
         let result = self.rule.before(graph, node).unwrap_or_else(|| {
+            if let Op::Reduce(reduction, over) = graph.op(node)
+                && self.taken.contains(&over)
+            {
+                let (fresh, body) = graph.rebound(over, graph.operands(node)[0]);
+                let renamed = graph.reduce(reduction, fresh, body);
+                return self.node(graph, renamed);
+            }
             let op = match graph.op(node) {
                 Op::Index(over) => Op::Index(self.over(graph, over)),
                 Op::Reduce(reduction, over) => Op::Reduce(reduction, self.over(graph, over)),
@@ -86,7 +97,8 @@ impl<R: Rule> Rewriter<R> {
                 Op::Var(var) => Op::Var(*self.vars.get(&var).unwrap_or(&var)),
                 op => op,
             };
-            let operands = self.nodes(graph, &graph.operands(node).to_vec());
+            let operands = graph.operands(node).to_vec();
+            let operands = self.nodes(graph, &operands);
             let same = op == graph.op(node) && operands == graph.operands(node);
             let rebuilt = if same { node } else { graph.node(op, operands) };
             self.rule.after(graph, rebuilt)
@@ -188,6 +200,14 @@ impl<R: Rule> Rewriter<R> {
 }
 
 impl Graph {
+    /// A loop with the bounds of `over`, and `body` in terms of its index.
+    pub fn rebound(&mut self, over: LoopId, body: NodeId) -> (LoopId, NodeId) {
+        let Loop { from, to } = self.bounds(over);
+        let fresh = self.new_loop(from, to);
+        let index = self.index(fresh);
+        (fresh, self.substitute(body, &[(over, index)]))
+    }
+
     /// A node with the indices of some loops replaced.
     pub fn substitute(&mut self, node: NodeId, indices: &[(LoopId, NodeId)]) -> NodeId {
         Rewriter::substituting(self, indices).node(self, node)

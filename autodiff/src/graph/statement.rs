@@ -77,7 +77,7 @@ pub struct System {
 }
 
 /// The coarse operations, as `scalars; inputs -> outputs`. Matrices lie row by row.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Routine {
     /// `rows, inner, columns; a, b -> a b`
     MatrixProduct,
@@ -112,10 +112,24 @@ pub enum Routine {
         /// The number of grouped columns.
         grouped: u32,
     },
-    /// `low, high, length, scalar arguments..; array arguments.. -> x`, from the named family.
-    Draw(String),
-    /// `low, high, length; x -> coordinates`: the inverse of the named transform, unless `x` is NaN.
-    Unconstrain(String),
+    /// `low, high, length, scalar arguments..; array arguments.. -> x`, from the family with
+    /// this number.
+    Draw(u32),
+    /// `low, high, length; x -> coordinates`: the inverse of a transform.
+    Unconstrain(Transform),
+}
+
+/// The kinds of map from coordinates to a constrained value.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub enum Transform {
+    Bounded,
+    Circular,
+    Ordered,
+    Simplex,
+    ZeroSum,
+    CorrelationCholesky,
+    Covariance,
 }
 
 impl Statement {

@@ -86,7 +86,8 @@ impl Tapes {
     /// A tape that lives at `depth`, with a place for each iteration of the loops below that.
     fn tape(&mut self, graph: &mut Graph, loops: &[LoopId], depth: usize) -> (ArrayId, NodeId) {
         let numbering = graph.numbering(&loops[depth..], 1, &mut self.prepare);
-        let tape = graph.new_array(Array::new("tape", vec![numbering.count], Stage::Parameter));
+        let tape = Array::new("tape", vec![numbering.count], Stage::Parameter);
+        let tape = graph.new_array(Array { write_once: true, ..tape });
         self.arrays.insert(tape);
         self.undeclared[depth].push(tape);
         (tape, numbering.position)
