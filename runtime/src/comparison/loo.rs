@@ -1,7 +1,8 @@
 //! Leave-one-out cross-validation from a single fit.
 
 use super::pointwise::{Terms, standard_error, write_estimates};
-use super::{psis, sums};
+use super::psis;
+use super::sums::Total;
 use crate::fit::warnings;
 use crate::text::counted;
 use crate::{Draws, Error, Warning, WarningKind};
@@ -40,8 +41,9 @@ impl Draws {
                 "the efficiency is {efficiency}, but must be positive"
             )));
         }
-        let (terms, results) = self
-            .map_terms(|values| (sums::ln_mean_exp(values), psis::leave_out(values, efficiency)))?;
+        let (terms, results) = self.map_terms(|values| {
+            (Total::LnMeanExp.of(values), psis::leave_out(values, efficiency))
+        })?;
         let mut loo = Loo {
             terms,
             data: self.fingerprint(),

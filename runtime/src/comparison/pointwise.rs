@@ -134,8 +134,14 @@ impl Source<'_> {
         match *self {
             Self::Model(model) => model.log_likelihood(rows, terms, out),
             Self::Stored(_, first) => {
-                for (term, out) in terms.zip(out.chunks_exact_mut(rows.len())) {
-                    out.iter_mut().zip(rows).for_each(|(out, row)| *out = row[first + term]);
+                // Eight terms at a time, to use all of each cache line that a row brings in.
+                for (start, out) in terms.step_by(8).zip(out.chunks_mut(8 * rows.len())) {
+                    let count = out.len() / rows.len();
+                    for (draw, row) in rows.iter().enumerate() {
+                        for (term, value) in row[first + start..][..count].iter().enumerate() {
+                            out[term * rows.len() + draw] = *value;
+                        }
+                    }
                 }
                 Ok(())
             }

@@ -1,6 +1,6 @@
 //! Pareto-smoothed importance sampling (Vehtari, Simpson, Gelman, Yao and Gabry, 2024).
 
-use super::sums::{Term, sum};
+use super::sums::Total;
 
 /// The fewest weights to which a tail can be fitted.
 const SHORTEST_TAIL: usize = 5;
@@ -33,7 +33,7 @@ pub(super) fn leave_out(log_likelihood: &mut [f64], efficiency: f64) -> LeftOut 
     let (tail, body) = log_likelihood.split_at(length);
     let raw: Vec<f64> = tail.iter().rev().map(|value| (least - value).exp()).collect();
     let (smoothed, pareto_k) = smooth(&raw, ln_cutoff.exp());
-    let weights = sum(body, Term::ExpBelow(least)) + smoothed.iter().sum::<f64>();
+    let weights = Total::ExpBelow(least).of(body) + smoothed.iter().sum::<f64>();
     // An unsmoothed weight times its likelihood is `e^least`, whatever the draw.
     let weighted = body.len() as f64 + smoothed.iter().zip(&raw).map(|(s, r)| s / r).sum::<f64>();
     LeftOut { elpd: least + (weighted / weights).ln(), pareto_k }
@@ -64,7 +64,7 @@ fn fit_generalised_pareto(values: &[f64]) -> Option<(f64, f64)> {
     let n = values.len() as f64;
     let (quartile, greatest) = (values[(values.len() + 2) / 4 - 1], values[values.len() - 1]);
     // Given the ratio of shape to scale, the most likely shape has a closed form.
-    let shape_for = |ratio: f64| sum(values, Term::Ln1p(ratio)) / n;
+    let shape_for = |ratio: f64| Total::Ln1p(ratio).of(values) / n;
     let points = 30 + values.len().isqrt();
     let grid_point = |point: usize| {
         let spread = (points as f64 / (point as f64 + 0.5)).sqrt() - 1.0;

@@ -1,7 +1,7 @@
 //! The widely applicable information criterion.
 
 use super::pointwise::{standard_error, write_estimates};
-use super::sums;
+use super::sums::Total;
 use crate::diagnostics::Moments;
 use crate::fit::warnings;
 use crate::text::counted;
@@ -27,7 +27,7 @@ impl Draws {
             let n = values.len() as f64;
             let variance = Moments::of(values).variance * (n - 1.0) / n;
             let variance = if variance.is_nan() { f64::INFINITY } else { variance };
-            (sums::ln_mean_exp(values) - variance, variance)
+            (Total::LnMeanExp.of(values) - variance, variance)
         })?;
         let (pointwise, variances): (Vec<f64>, Vec<f64>) = results.into_iter().unzip();
         let mut warnings = self.warnings();

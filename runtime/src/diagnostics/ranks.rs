@@ -42,16 +42,16 @@ pub(super) fn quantile(sorted: &[Ranked], probability: f64) -> f64 {
 pub(super) fn fold(sorted: &[Ranked]) -> Vec<Ranked> {
     let count = sorted.len();
     let median = (sorted[(count - 1) / 2].value + sorted[count / 2].value) / 2.0;
-    let distance = |at: usize| (sorted[at].value - median).abs();
+    let mut distances = sorted.to_vec();
+    distances.iter_mut().for_each(|draw| draw.value = (draw.value - median).abs());
     // From the ends inwards, so that neither side can run out.
     let (mut low, mut high) = (0, count - 1);
-    let mut folded = sorted.to_vec();
+    let mut folded = distances.clone();
     for slot in folded.iter_mut().rev() {
-        let take_low = distance(low) > distance(high);
-        let at = if take_low { low } else { high };
-        *slot = Ranked { value: distance(at), index: sorted[at].index };
+        let take_low = distances[low].value > distances[high].value;
+        *slot = distances[std::hint::select_unpredictable(take_low, low, high)];
         low += usize::from(take_low);
-        high = high.saturating_sub(usize::from(!take_low));
+        high = high.wrapping_sub(usize::from(!take_low));
     }
     folded
 }

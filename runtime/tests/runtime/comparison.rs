@@ -64,6 +64,17 @@ fn loo_streams_and_agrees_with_the_exact_answer() {
 }
 
 #[test]
+#[ignore = "takes about a minute"]
+#[cfg(target_os = "linux")]
+fn loo_of_a_million_rows_and_4000_draws_never_holds_its_32_gb() {
+    let loo = Gaussian::with_rows(1_000_000).fit(1000).loo().unwrap();
+    assert!(loo.pointwise().len() == 1_000_000 && (loo.p_loo() - 2.0).abs() < 0.2, "{loo}");
+    let status = std::fs::read_to_string("/proc/self/status").unwrap();
+    let peak = status.split_whitespace().skip_while(|word| *word != "VmHWM:").nth(1).unwrap();
+    assert!(peak.parse::<usize>().unwrap() < 2_000_000, "{peak} kB");
+}
+
+#[test]
 fn a_missing_observation_is_skipped_and_an_outlier_is_named() {
     let fit = Gaussian::new(&[0.1, f64::NAN, -0.3, 0.4, 0.0, -0.2, 0.2, 30.0]).fit(500);
     let loo = fit.loo().unwrap();
