@@ -72,6 +72,12 @@ impl SummaryRow {
         self.ess_bulk.min(self.ess_tail)
     }
 
+    /// R-hat for printing with three decimals: one above the limit never rounds down to it.
+    pub(crate) fn shown_r_hat(&self) -> f64 {
+        let limit = warnings::MOST_R_HAT;
+        if self.r_hat > limit { self.r_hat.max(limit + 0.001) } else { self.r_hat }
+    }
+
     /// The scale on which this element's estimates are worth telling apart.
     pub(crate) fn spread(&self) -> f64 {
         // Heavy tails inflate the standard deviation, and would cost the interval its digits.
@@ -93,7 +99,7 @@ impl SummaryRow {
             rounded(self.mcse_mean, self.mcse_mean, 2),
             fixed(self.ess_bulk.floor(), 0),
             fixed(self.ess_tail.floor(), 0),
-            fixed(self.r_hat, 3),
+            fixed(self.shown_r_hat(), 3),
         ]
     }
 }

@@ -172,7 +172,7 @@ fn offenders(
 }
 
 fn high_r_hat(rows: &[SummaryRow]) -> Option<Warning> {
-    let names = offenders(rows, |row| row.r_hat, MOST_R_HAT, 3)?;
+    let names = offenders(rows, SummaryRow::shown_r_hat, MOST_R_HAT, 3)?;
     let problem = format!("R-hat is above {MOST_R_HAT} for {names}: the chains do not agree yet.");
     let advice = "Run more warm-up and draws. If it stays high, look for several modes, or for \
                   parameters that the data cannot tell apart.";

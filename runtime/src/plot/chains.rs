@@ -76,12 +76,15 @@ impl Draws {
                 "",
                 &format!(
                     "R-hat {}, ESS {}",
-                    fixed(row.r_hat, 3),
+                    fixed(row.shown_r_hat(), 3),
                     fixed(row.least_ess().floor(), 0)
                 ),
             );
             for (at, chain) in chains().enumerate() {
                 panel.line(envelope(chain), &stroke(chain_colour(at), 0.8, 0.65));
+            }
+            for (at, chain) in chains().enumerate().filter(|(at, _)| stuck.contains(at)) {
+                panel.horizontal(chain[0], &stroke(chain_colour(at), 3.0, 1.0));
             }
             let tick = |&at: &f64| [(at, y.low), (at, y.low + 0.08 * y.width())];
             let shown = diverged.iter().step_by(diverged.len().div_ceil(1000).max(1));

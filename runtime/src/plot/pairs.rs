@@ -2,7 +2,7 @@
 
 use super::Plot;
 use super::canvas::*;
-use super::choice::Choice;
+use super::choice::{Choice, Element};
 use super::scale::Scale;
 use crate::text::{counted, shortened};
 use crate::{Draws, Error};
@@ -13,14 +13,15 @@ const MOST_ELEMENTS: usize = 6;
 const MOST_POINTS: usize = 1500;
 
 impl Draws {
-    /// The draws of each element against each other one, with the divergences marked. Of more than
-    /// six elements it shows the scalars and those that converged worst.
+    /// The draws of each element against each other one, with the divergences marked. One that is
+    /// positive and of widely varying size is shown as its logarithm. Of more than six elements it
+    /// shows the scalars and those that converged worst.
     pub fn plot_pairs(&self, names: &[&str]) -> Result<Plot, Error> {
         self.pairs(&self.choose(names, MOST_ELEMENTS)?)
     }
 
     pub(super) fn pairs(&self, choice: &Choice<'_>) -> Result<Plot, Error> {
-        let elements = &choice.elements;
+        let elements: Vec<_> = choice.elements.iter().map(spread_out).collect();
         if elements.len() < 2 {
             return Err(Error::Settings("a pairs plot needs at least two elements".to_owned()));
         }
@@ -38,20 +39,20 @@ impl Draws {
         let cells = elements.len() - 1;
         let (width, height) = (800.0 / cells as f64, (600.0 / cells as f64).clamp(140.0, 420.0));
         let top = canvas.strip(height * cells as f64 + 44.0);
-        let scale = |at: usize| Scale::of(elements[at].draws.values().iter().copied()).padded();
+        let shown = || layers.iter().flat_map(|(picked, _)| picked);
+        let scale = |at: usize| Scale::of(shown().map(|&draw| elements[at].1[draw])).padded();
         for (row, column) in (1..=cells).flat_map(|row| (0..row).map(move |column| (row, column))) {
             let (left, top) =
                 (90.0 + column as f64 * width, top + (row - 1) as f64 * height + 26.0);
             let area = Area { left, top, width: width - 20.0, height: height - 26.0 };
             let mut panel = canvas.panel(area, scale(column), scale(row));
-            let (x, y) = (elements[column].draws.values(), elements[row].draws.values());
+            let (x, y) = (&elements[column].1, &elements[row].1);
             panel.frame();
             for (picked, style) in &layers {
                 panel.dots(picked.iter().map(|&at| (x[at], y[at])), style);
             }
-            let name = |at: usize, room: f64| {
-                shortened(&elements[at].row.name, (room / CHARACTER) as usize)
-            };
+            let name =
+                |at: usize, room: f64| shortened(&elements[at].0, (room / CHARACTER) as usize);
             if column == 0 {
                 panel.y_axis();
                 panel.canvas.text(
@@ -73,5 +74,15 @@ impl Draws {
             }
         }
         Ok(canvas.finish("Pairs plot"))
+    }
+}
+
+/// An element's name and draws, as logarithms if it is positive and spans orders of magnitude.
+/// Otherwise the neck of a funnel would be squeezed against the axis.
+fn spread_out(Element { row, draws }: &Element<'_>) -> (String, Vec<f64>) {
+    if draws.quantile(0.0) > 0.0 && draws.quantile(0.99) > 30.0 * draws.quantile(0.01) {
+        (format!("ln {}", row.name), draws.values().iter().map(|value| value.ln()).collect())
+    } else {
+        (row.name.clone(), draws.values().to_vec())
     }
 }

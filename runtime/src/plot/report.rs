@@ -5,7 +5,7 @@ use super::{Plot, chains, estimates};
 use crate::files::write_file;
 use crate::fit::warnings::{LEAST_ESS, MOST_R_HAT};
 use crate::text::counted;
-use crate::{Draws, Error, Summary, VariableInfo, Warning, WarningKind};
+use crate::{Draws, Error, Loo, Summary, VariableInfo, Warning};
 use std::path::Path;
 
 const PANELS: usize = 9;
@@ -32,8 +32,14 @@ impl Draws {
             include_str!("report.css"),
             escape(&self.description())
         );
-        page += &verdict(summary.warnings(), self.origin.inherited.is_none());
-        let guide = format!("R-hat should be at most {MOST_R_HAT}, and ESS at least {LEAST_ESS}.");
+        let loo = self.affordable_loo();
+        // Those of LOO include those of the fit.
+        let warnings = loo.as_ref().map_or(summary.warnings(), Loo::warnings);
+        page += &verdict(warnings, self.origin.inherited.is_none());
+        let guide = format!(
+            "R-hat should be at most {MOST_R_HAT}, and the effective sample size (ESS) at least \
+             {LEAST_ESS}. MCSE is the sampling error of the mean."
+        );
         page += &section("Summary", &guide, &tables(summary));
         for (title, guide, plot) in self.plots() {
             // A plot fails only where it does not apply, as one of energy to a sampler without any.
@@ -41,7 +47,22 @@ impl Draws {
                 page += &section(title, guide, &format!("<div class=\"wide\">{}</div>", plot.svg));
             }
         }
-        page + &self.loo_section().unwrap_or_default() + "</html>\n"
+        let guide =
+            "How well the model predicts each observation from the others. Higher is better.";
+        match loo {
+            Ok(loo) => {
+                let (elpd, se, p_loo) = (loo.elpd(), loo.se(), loo.p_loo());
+                let content = format!(
+                    "<p>elpd {elpd:.1} with standard error {se:.1}; {p_loo:.1} effective parameters.</p>"
+                );
+                page += &section("Leave-one-out", guide, &content);
+            }
+            Err(cause) if self.model("LOO").is_ok() => {
+                page += &section("Leave-one-out", &prose(&format!("Left out: {cause}.")), "");
+            }
+            Err(_) => {}
+        }
+        page + "</html>\n"
     }
 
     fn plots(&self) -> Vec<(&'static str, &'static str, Result<Plot, Error>)> {
@@ -50,7 +71,7 @@ impl Draws {
         let has_arrays = self.variables().iter().any(|variable| variable.size() > 1);
         let mut plots = vec![(
             "Distributions",
-            "The darker part holds the most probable 94% of the draws.",
+            "The darker part is the highest density interval (HDI): the narrowest with 94% of the draws.",
             choice().map(|choice| estimates::posterior(choice, None)),
         )];
         if has_arrays {
@@ -87,7 +108,7 @@ impl Draws {
             ),
             (
                 "Energy",
-                "The change in one step should be about as wide as the energy.",
+                "The change in one step should not be much narrower than the energy.",
                 self.plot_energy(),
             ),
         ]);
@@ -109,27 +130,14 @@ impl Draws {
         self.plot_pairs(&names)
     }
 
-    fn loo_section(&self) -> Option<String> {
-        let terms = self.model("LOO").ok()?.likelihood_terms().ok()?;
-        let content = match terms.iter().map(VariableInfo::size).sum() {
-            0 => return None,
-            1..=MOST_OBSERVATIONS => match self.loo() {
-                Ok(loo) => {
-                    let own = loo.warnings().iter().filter(|w| w.kind == WarningKind::ParetoK);
-                    let (elpd, se, p_loo) = (loo.elpd(), loo.se(), loo.p_loo());
-                    format!(
-                        "<p>elpd {elpd:.1} with standard error {se:.1}; {p_loo:.1} effective \
-                         parameters.</p>{}",
-                        warning_list(own)
-                    )
-                }
-                Err(cause) => format!("<p>Not available: {}.</p>", prose(&cause.to_string())),
-            },
-            _ => prose("Left out for so many observations; call `loo()`."),
-        };
-        let guide =
-            "How well the model predicts each observation from the others. Higher is better.";
-        Some(section("Leave-one-out", guide, &content))
+    fn affordable_loo(&self) -> Result<Loo, Error> {
+        let terms = self.model("LOO")?.likelihood_terms()?;
+        if terms.iter().map(VariableInfo::size).sum::<usize>() > MOST_OBSERVATIONS {
+            return Err(Error::Settings(
+                "for so many observations, call `loo()` yourself".to_owned(),
+            ));
+        }
+        self.loo()
     }
 }
 
@@ -146,10 +154,10 @@ fn prose(text: &str) -> String {
     text.split('`').enumerate().map(part).collect()
 }
 
-fn warning_list<'a>(warnings: impl Iterator<Item = &'a Warning>) -> String {
+fn warning_list(warnings: &[Warning]) -> String {
     let item =
         |w: &Warning| format!("<li>{} <span>{}</span></li>\n", prose(&w.problem), prose(&w.advice));
-    format!("<ul>\n{}</ul>", warnings.map(item).collect::<String>())
+    format!("<ul>\n{}</ul>", warnings.iter().map(item).collect::<String>())
 }
 
 fn verdict(warnings: &[Warning], sampled: bool) -> String {
@@ -164,7 +172,7 @@ fn verdict(warnings: &[Warning], sampled: bool) -> String {
     } else {
         let headline =
             format!("{}: read before using these estimates", counted(warnings.len(), "warning"));
-        ("bad", headline, warning_list(warnings.iter()))
+        ("bad", headline, warning_list(warnings))
     };
     format!("<div class=\"verdict {class}\">\n<h2>{headline}</h2>\n{body}\n</div>\n")
 }

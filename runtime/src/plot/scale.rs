@@ -65,7 +65,10 @@ impl Scale {
                 let gap = length * step / self.width();
                 (count <= 10 && ticks.iter().all(|(_, label)| room(label) <= gap)).then_some(ticks)
             });
-        fitting.unwrap_or_default()
+        // One tick says nothing of the scale.
+        let ends = || [0.15, 0.85].map(|share| self.low + share * self.width());
+        let ends = || ends().map(|value| (value, rounded(value, self.width(), 2))).to_vec();
+        fitting.filter(|ticks| ticks.len() > 1 || self.whole).unwrap_or_else(ends)
     }
 }
 

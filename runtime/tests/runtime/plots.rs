@@ -127,3 +127,28 @@ fn a_plot_is_saved_by_its_extension() {
         assert_fails(saved("check.png"), &["feature `png`"]);
     }
 }
+
+#[test]
+fn the_verdict_names_an_observation_that_sways_the_fit() {
+    let page = report(&Gaussian::new(&[0.1, -0.3, 0.4, 0.0, -0.2, 0.2, 30.0]).fit(500));
+    assert_says(&page[..page.find("<table>").unwrap()], &["verdict bad", "<code>y[6]</code>"]);
+}
+
+#[test]
+fn a_scale_parameter_is_paired_by_its_logarithm() {
+    let mut run = noise(vec![array("tau", &[]), array("z", &[])], 100);
+    edit(&mut run, |_, row, _| row[0] = row[0].exp());
+    assert_says(texts(&draws(run).plot_pairs(&[]).unwrap()).join("|"), &["ln tau →", "↑ z"]);
+}
+
+#[test]
+fn an_r_hat_just_above_the_limit_is_never_shown_as_the_limit() {
+    let shifted = |step: u32| {
+        let mut run = noise(vec![array("mu", &[])], 1000);
+        edit(&mut run, |chain, row, _| row[0] += f64::from(step * u32::from(chain == 2)) / 500.0);
+        draws(run)
+    };
+    let fit = (100..).map(shifted).find(|fit| fit.variable("mu").unwrap().r_hat() > 1.01).unwrap();
+    assert!(fit.variable("mu").unwrap().r_hat() < 1.0105);
+    assert_says(report(&fit), &["(1.011)", "<td class=\"flag\">1.011", "R-hat 1.011,"]);
+}
