@@ -16,7 +16,14 @@ pub(super) fn parse(file: &str, text: &str) -> Result<Vec<Column>, Error> {
         let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
         let start = line.floor_char_boundary(error.column().saturating_sub(12));
         let near: String = line[start..].chars().take(30).collect();
-        Error::Data(format!("{file} is not valid JSON data: {error}, near {}", quoted(near.trim())))
+        // Python and R write these, although JSON has no such words.
+        let advice = if near.contains("NaN") || near.contains("Inf") {
+            "; numbers must be finite, and a missing one is `null`"
+        } else {
+            ""
+        };
+        let near = quoted(near.trim());
+        Error::Data(format!("{file} is not valid JSON data: {error}, near {near}{advice}"))
     })
 }
 

@@ -26,7 +26,7 @@ impl Sheet {
     /// Reads `text`, whose lines end in `\n`.
     pub fn parse(file: &str, text: &str) -> Result<Self, Error> {
         let Layout { separator, header_line } =
-            Layout::of(text).ok_or_else(|| Error::Data(format!("{file} is empty")))?;
+            Layout::of(text).ok_or_else(|| Error::Data(format!("{file} has no header")))?;
         let (mut rows, mut record) = (Rows::new(text, separator), StringRecord::new());
         while rows.next(&mut record).is_some_and(|(line, _)| line < header_line) {}
         let mut names: Vec<String> = record.iter().map(|name| tidy(name).to_owned()).collect();

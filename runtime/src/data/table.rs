@@ -39,6 +39,9 @@ impl Table {
         if text.chars().take(16).any(|character| character < '\t') {
             return Err(Error::Data(format!("{file} is not a text file; save it as CSV in UTF-8")));
         }
+        if text.trim().is_empty() {
+            return Err(Error::Data(format!("{file} is empty")));
+        }
         if text.contains('\r') {
             text = text.replace("\r\n", "\n").replace('\r', "\n").into();
         }
@@ -47,6 +50,10 @@ impl Table {
             json::parse(&file, &text)?
         } else {
             let sheet = Arc::new(Sheet::parse(&file, &text)?);
+            if sheet.lines.is_empty() {
+                // A model without rows is valid, and would quietly give its prior.
+                eprintln!("warning: {file} has a header but no rows");
+            }
             let named = sheet.names.iter().enumerate().filter(|(_, name)| !name.is_empty());
             let column = |(at, name): (usize, &String)| Column {
                 name: name.clone(),
@@ -60,7 +67,7 @@ impl Table {
     }
 
     /// The names of the columns, in order.
-    pub fn names(&self) -> impl ExactSizeIterator<Item = &str> {
+    pub fn names(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
         self.columns.iter().map(|column| column.name.as_str())
     }
 
@@ -158,7 +165,12 @@ impl Table {
         match &self.matches(name, taken)[..] {
             [column] => column.check_usable().map(|()| *column),
             [] => {
-                let advice = suggest(name, self.names());
+                // A column that another argument takes is not what was meant.
+                let others = self.names().filter(|name| !taken.contains(name));
+                let advice = match others.clone().next() {
+                    Some(_) => suggest(name, others),
+                    None => suggest("", self.names()),
+                };
                 Err(Error::Data(format!("{place} has no column `{name}`; {advice}")))
             }
             several => Err(Error::Data(format!(

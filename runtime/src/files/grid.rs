@@ -51,25 +51,29 @@ pub(super) fn write_row(out: &mut dyn Write, numbers: impl Iterator<Item = f64>)
     out.write_all(line.as_bytes())
 }
 
+const SEPARATORS: [char; 3] = [',', ';', '\t'];
+
 pub(super) struct Grid {
     pub path: PathBuf,
     /// Without the `#`, trimmed.
     pub comments: Vec<String>,
     pub header: Vec<String>,
     pub rows: Vec<Vec<f64>>,
+    separator: char,
 }
 
 impl Grid {
     pub fn read(path: &Path) -> Result<Self, Error> {
-        let mut grid = Self { path: path.into(), comments: vec![], header: vec![], rows: vec![] };
+        let (comments, header, rows) = Default::default();
+        let mut grid = Self { path: path.into(), comments, header, rows, separator: ',' };
         let mut file = BufReader::new(File::open(path).map_err(|cause| grid.fault(cause))?);
-        let mut line = String::new();
-        for number in 1.. {
-            line.clear();
-            if file.read_line(&mut line).map_err(|cause| grid.fault(cause))? == 0 {
-                break;
+        let (mut text, mut number) = (String::new(), 0);
+        while file.read_line(&mut text).map_err(|cause| grid.fault(cause))? > 0 {
+            for line in text.split_inclusive('\r').filter(|line| *line != "\n" || text.len() == 1) {
+                number += 1;
+                grid.add(line).map_err(|cause| grid.fault(format!("line {number} {cause}")))?;
             }
-            grid.add(&line).map_err(|cause| grid.fault(format!("line {number} {cause}")))?;
+            text.clear();
         }
         if grid.header.is_empty() {
             return Err(grid.fault("it ends before its header, so it is empty or was cut short"));
@@ -78,34 +82,52 @@ impl Grid {
     }
 
     fn add(&mut self, line: &str) -> Result<(), String> {
-        let text = line.trim_start_matches('\u{feff}').trim();
-        if let Some(comment) = text.strip_prefix('#') {
+        // A spreadsheet pads short lines with separators.
+        let is_padding = |c: char| c.is_whitespace() || SEPARATORS.contains(&c);
+        let text = line.trim_start_matches('\u{feff}').trim_end_matches(is_padding).trim_start();
+        if text.is_empty() {
+        } else if let Some(comment) = self.comment(text) {
             self.comments.push(comment.trim().to_owned());
-        } else if text.is_empty() {
         } else if self.header.is_empty() {
-            let mut reader = csv::Reader::from_reader(text.as_bytes());
+            self.separator = text.chars().find(|c| SEPARATORS.contains(c)).unwrap_or(',');
+            let mut reader = csv::ReaderBuilder::new()
+                .delimiter(self.separator as u8)
+                .from_reader(text.as_bytes());
             let names = reader.headers().map_err(|cause| cause.to_string())?;
             self.header = names.iter().map(|name| name.trim().to_owned()).collect();
-        } else if !line.ends_with('\n') {
+        } else if !line.ends_with(['\n', '\r']) {
             // What is left of the last number may well be a number.
-            return Err("has no end, so the file was cut short".to_owned());
+            return Err("has no end, so the file was cut short; if it is whole, add a line break"
+                .to_owned());
         } else {
-            let parse = |cell: &str| {
-                cell.trim()
-                    .parse()
-                    .map_err(|_| format!("has {} in place of a number", quoted(cell)))
-            };
-            let mut row = Vec::with_capacity(self.header.len());
-            for cell in text.split(',') {
-                row.push(parse(cell)?);
-            }
-            if row.len() != self.header.len() {
-                let (found, wanted) = (counted(row.len(), "value"), self.header.len());
-                return Err(format!("has {found}, but the header has {wanted}"));
-            }
-            self.rows.push(row);
+            self.rows.push(self.numbers(text)?);
         }
         Ok(())
+    }
+
+    /// Below the header, `#` and a letter start a spreadsheet's error value, such as `#NUM!`.
+    fn comment<'a>(&self, text: &'a str) -> Option<&'a str> {
+        let rest = text.strip_prefix('#')?;
+        let is_row = rest.starts_with(|c: char| c.is_ascii_uppercase())
+            && rest.split(self.separator).count() == self.header.len();
+        (!is_row).then_some(rest)
+    }
+
+    fn numbers(&self, text: &str) -> Result<Vec<f64>, String> {
+        let (mut row, mut cells) =
+            (Vec::with_capacity(self.header.len()), text.split(self.separator));
+        for (name, cell) in self.header.iter().zip(cells.by_ref()) {
+            let cell = cell.trim().trim_matches('"');
+            row.push(cell.parse().map_err(|_| {
+                let found = if cell.is_empty() { "nothing".to_owned() } else { quoted(cell) };
+                format!("has {found} in place of a number for {}", quoted(name))
+            })?);
+        }
+        let (found, wanted) = (row.len() + cells.count(), self.header.len());
+        if found != wanted {
+            return Err(format!("has {}, but the header has {wanted}", counted(found, "value")));
+        }
+        Ok(row)
     }
 
     pub fn fault(&self, cause: impl std::fmt::Display) -> Error {

@@ -85,14 +85,18 @@ fn description(grid: &Grid) -> Result<Description, Error> {
     let [signature, json, ..] = &grid.comments[..] else {
         return Err(grid.fault("its first two lines, which describe the draws, have been removed"));
     };
-    let version = signature.trim_start_matches(SIGNATURE).trim_end_matches(',');
+    let version = signature.trim_start_matches(SIGNATURE);
     if version != VERSION {
         return Err(grid.fault(format!(
             "it has format version {version}, and this release of probity reads version {VERSION}"
         )));
     }
-    serde_json::from_str(json)
-        .map_err(|cause| grid.fault(format!("its second line is damaged: {cause}")))
+    serde_json::from_str(json).map_err(|cause| {
+        grid.fault(format!(
+            "its second line is damaged ({cause}); open the file as probity saved it, since a \
+             spreadsheet changes that line and rounds the draws"
+        ))
+    })
 }
 
 /// Whether the description is consistent, and is that of these columns.

@@ -141,6 +141,38 @@ fn stans_files_count_from_one_and_run_down_columns() {
 }
 
 #[test]
+fn stans_files_survive_other_programs() {
+    let clean = "# num_samples = 2\nlp__,mu\n# Adaptation terminated\n-1.5,0.25\n-2.5,4\n";
+    for text in [
+        clean.replace('\n', "\r"),
+        clean.replace('\n', "\r\n"),
+        clean.replace(',', ";"),
+        clean.replace(',', "\t"),
+        clean.replace('\n', ",\n,,\n"),
+        clean.replace("0.25", "\"0.25\""),
+    ] {
+        assert_eq!(open(&text).unwrap().variable("mu").unwrap().values(), [0.25, 4.0], "{text}");
+    }
+    // A row is never taken for a comment.
+    assert_fails(open("lp__,mu\r\n\r\n#NUM!,1\r\n0,2\r\n"), &["line 3", "`#NUM!`", "`lp__`"]);
+    assert_fails(open("lp__,mu\n0,\n"), &["line 2", "1 value"]);
+    assert_fails(open("lp__,mu\n0,1,2\n"), &["line 2", "3 values"]);
+    assert_fails(open("lp__,mu\n,1\n"), &["line 2", "nothing", "`lp__`"]);
+}
+
+#[test]
+fn the_formats_for_other_tools_stay_as_they_were() {
+    let (draws, (_folder, path)) = (open(VERSION_1).unwrap(), scratch("fit.zarr"));
+    draws.save(&path).unwrap();
+    let json = |text: &str| serde_json::from_str::<serde_json::Value>(text).unwrap();
+    // The root describes every group and array.
+    let root = fs::read_to_string(path.join("zarr.json")).unwrap();
+    assert_eq!(json(&root), json(include_str!("fixtures/zarr-1.json")));
+    let paths = draws.save_stan(path.with_extension("csv")).unwrap();
+    assert_eq!(fs::read_to_string(&paths[1]).unwrap(), include_str!("fixtures/stan-1.csv"));
+}
+
+#[test]
 fn stans_format_is_written_and_read_back() {
     let (run, (_folder, path)) =
         (noise(vec![array("a", &[]), array("m", &[2, 3])], 5), scratch("fit.csv"));

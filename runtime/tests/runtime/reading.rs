@@ -101,7 +101,7 @@ fn a_faulty_file_is_refused_with_its_row_and_cause() {
         ("x,y\na,1\nb,2\nTotal,3\n", &["row 4", "totals"]),
         ("y,y\n1,2\n", &["more than one column"]),
         ("{\"y\": [1], \"y\": [2]}", &["more than one column"]),
-        ("{\"y\": [1,\n NaN]}", &["line 2", "NaN"]),
+        ("{\"y\": [1,\n NaN]}", &["line 2", "NaN", "`null`"]),
         ("{\"y\": [[1, 2], [3]]}", &["`y[1]`", "length 1", "have 2"]),
     ];
     for (text, parts) in cases {
