@@ -1,5 +1,6 @@
 //! Tests of the runtime through its public interface.
 
+mod arviz;
 mod binding;
 mod comparison;
 mod diagnostics;
