@@ -1,1 +1,4 @@
 //! The `prob!` macro.
+mod check;
+mod lower;
+mod syntax;

@@ -26,7 +26,10 @@ impl Diagnostics {
     fn add(&self, new: Diagnostic) {
         let place = |source: &Source| (source.first().start(), source.last().end());
         let mut all = self.0.borrow_mut();
-        if !all.iter().any(|old| place(&old.source) == place(&new.source) && old.warning == new.warning) {
+        if !all
+            .iter()
+            .any(|old| place(&old.source) == place(&new.source) && old.warning == new.warning)
+        {
             all.push(new);
         }
     }
@@ -42,7 +45,11 @@ impl Diagnostics {
 
     /// Fails if any error has been reported.
     pub fn status(&self) -> Outcome<()> {
-        if self.0.borrow().iter().any(|found| found.warning.is_none()) { Err(Reported(())) } else { Ok(()) }
+        if self.0.borrow().iter().any(|found| found.warning.is_none()) {
+            Err(Reported(()))
+        } else {
+            Ok(())
+        }
     }
 
     pub fn absorb(&self, other: Self) {

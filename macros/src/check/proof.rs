@@ -15,9 +15,13 @@ pub fn essential(graph: &mut Graph, condition: NodeId) -> NodeId {
             let sides = operands.iter().map(|&side| essential(graph, side)).collect();
             graph.node(op, sides)
         }
-        Op::Compare(comparison @ (Comparison::Less | Comparison::LessOrEqual)) if graph.ty(operands[0]) == Type::Real => {
+        Op::Compare(comparison @ (Comparison::Less | Comparison::LessOrEqual))
+            if graph.ty(operands[0]) == Type::Real =>
+        {
             let (a, b) = (operands[0], operands[1]);
-            if comparison.holds(graph.range(a).high, graph.range(b).low) || graph.is(b, f64::INFINITY) {
+            if comparison.holds(graph.range(a).high, graph.range(b).low)
+                || graph.is(b, f64::INFINITY)
+            {
                 return graph.bool(true);
             }
             match deciding_the_sign(graph, b).filter(|_| graph.is(a, 0.0)) {
@@ -45,9 +49,15 @@ fn deciding_the_sign(graph: &Graph, node: NodeId) -> Option<NodeId> {
 /// it with a constant that lies inside.
 pub fn may_break(graph: &Graph, condition: NodeId, value: NodeId) -> bool {
     let range = graph.range(value);
-    graph.conjuncts(condition).into_iter().any(|part| match (graph.op(part), graph.operands(part)) {
-        (Op::Compare(_), &[low, x]) if x == value => graph.constant(low).is_some_and(|low| range.low < low),
-        (Op::Compare(_), &[x, high]) if x == value => graph.constant(high).is_some_and(|high| range.high > high),
-        _ => false,
+    graph.conjuncts(condition).into_iter().any(|part| {
+        match (graph.op(part), graph.operands(part)) {
+            (Op::Compare(_), &[low, x]) if x == value => {
+                graph.constant(low).is_some_and(|low| range.low < low)
+            }
+            (Op::Compare(_), &[x, high]) if x == value => {
+                graph.constant(high).is_some_and(|high| range.high > high)
+            }
+            _ => false,
+        }
     })
 }

@@ -15,7 +15,9 @@ fn habit(name: &str, wanted: Wanted) -> Option<&'static str> {
         ("pi" | "PI", Wanted::Value) => "write `std::f64::consts::PI`",
         ("inf" | "Inf" | "INFINITY", Wanted::Value) => "write `f64::INFINITY`",
         ("True" | "False", Wanted::Value) => "write `true` or `false`",
-        ("np" | "pm" | "pt" | "jnp" | "math", Wanted::Value) => "functions are methods here, as in `x.exp()`, and families need no prefix",
+        ("np" | "pm" | "pt" | "jnp" | "math", Wanted::Value) => {
+            "functions are methods here, as in `x.exp()`, and families need no prefix"
+        }
         (_, Wanted::Value) => return None,
         ("log", _) => "the natural logarithm is `x.ln()`",
         ("log1p", _) => "write `x.ln_1p()`",
@@ -54,25 +56,37 @@ fn habit(name: &str, wanted: Wanted) -> Option<&'static str> {
 
 fn nearest<'a>(name: &str, candidates: &'a [String]) -> Option<&'a String> {
     let plain = |text: &str| text.to_lowercase().replace('_', "");
-    let distance = |candidate: &String| strsim::damerau_levenshtein(&plain(name), &plain(candidate));
-    let best = candidates.iter().min_by_key(|candidate| (distance(candidate), strsim::levenshtein(name, candidate)))?;
+    let distance =
+        |candidate: &String| strsim::damerau_levenshtein(&plain(name), &plain(candidate));
+    let best = candidates
+        .iter()
+        .min_by_key(|candidate| (distance(candidate), strsim::levenshtein(name, candidate)))?;
     (distance(best) <= name.len() / 3).then_some(best)
 }
 
 /// The message for an unknown name, given those that would have been right.
 pub fn unknown(name: &str, wanted: Wanted, subject: &str, candidates: &[String]) -> String {
     let (problem, fallback) = match wanted {
-        Wanted::Value if name.len() > 1 && name == name.to_uppercase() => {
-            ("is not declared in this model".to_owned(), format!("a constant outside the block is named by its path, `crate::{name}`"))
-        }
-        Wanted::Value => ("is not declared in this model".to_owned(), "make it an argument, or declare it with `let`".to_owned()),
-        Wanted::Function if name.starts_with(char::is_uppercase) => {
-            ("is not a family".to_owned(), "for a density of your own, write `Custom(|y| ..)`".to_owned())
-        }
-        Wanted::Function => {
-            ("is not a function".to_owned(), format!("one outside the block is named by its path, `crate::{name}`"))
-        }
-        Wanted::Method => (format!("is not a method of {subject}"), "the language guide lists those there are".to_owned()),
+        Wanted::Value if name.len() > 1 && name == name.to_uppercase() => (
+            "is not declared in this model".to_owned(),
+            format!("a constant outside the block is named by its path, `crate::{name}`"),
+        ),
+        Wanted::Value => (
+            "is not declared in this model".to_owned(),
+            "make it an argument, or declare it with `let`".to_owned(),
+        ),
+        Wanted::Function if name.starts_with(char::is_uppercase) => (
+            "is not a family".to_owned(),
+            "for a density of your own, write `Custom(|y| ..)`".to_owned(),
+        ),
+        Wanted::Function => (
+            "is not a function".to_owned(),
+            format!("one outside the block is named by its path, `crate::{name}`"),
+        ),
+        Wanted::Method => (
+            format!("is not a method of {subject}"),
+            "the language guide lists those there are".to_owned(),
+        ),
     };
     let guess = nearest(name, candidates).map(|nearest| format!("did you mean `{nearest}`?"));
     let advice = habit(name, wanted).map(str::to_owned).or(guess).unwrap_or(fallback);

@@ -4,7 +4,11 @@ use probity_autodiff::graph::{ArrayId, Binder, Graph, Map, Set, Statement};
 
 /// The arrays and variables that the statements for which `is_result` holds depend on, however
 /// indirectly.
-pub fn live_arrays(graph: &Graph, block: &[Statement], is_result: &dyn Fn(&Statement) -> bool) -> Set<Binder> {
+pub fn live_arrays(
+    graph: &Graph,
+    block: &[Statement],
+    is_result: &dyn Fn(&Statement) -> bool,
+) -> Set<Binder> {
     let mut needs = Needs { graph, is_result, of: Map::default(), pending: Vec::new() };
     needs.collect(block, &[]);
     let mut live = Set::default();
@@ -26,10 +30,13 @@ struct Needs<'a> {
 impl Needs<'_> {
     /// `around` is what the bounds of the enclosing loops need.
     fn collect(&mut self, block: &[Statement], around: &[Binder]) {
-        let arrays = |arrays: &[ArrayId]| arrays.iter().copied().map(Binder::Array).collect::<Vec<_>>();
+        let arrays =
+            |arrays: &[ArrayId]| arrays.iter().copied().map(Binder::Array).collect::<Vec<_>>();
         for statement in block {
             let mut needed = around.to_vec();
-            needed.extend(self.graph.roots(statement).iter().flat_map(|&node| self.graph.binders(node)));
+            needed.extend(
+                self.graph.roots(statement).iter().flat_map(|&node| self.graph.binders(node)),
+            );
             let mut results = arrays(statement.outputs());
             match statement {
                 Statement::Declare(array) => results.push(Binder::Array(*array)),

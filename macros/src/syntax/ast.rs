@@ -1,6 +1,7 @@
 //! The syntax tree.
 
 use super::Source;
+use crate::check::{Outcome, Reported};
 use proc_macro2::{Ident, TokenStream};
 use std::rc::Rc;
 
@@ -19,7 +20,7 @@ pub struct Model {
     pub arguments: Vec<Argument>,
     pub body: Block,
     /// Whether the arguments parsed. If not, nothing in the body can be judged.
-    pub has_signature: bool,
+    pub signature: Outcome<()>,
 }
 
 pub struct Function {
@@ -27,7 +28,7 @@ pub struct Function {
     pub arguments: Vec<Argument>,
     pub result: Option<Type>,
     pub body: Block,
-    pub has_signature: bool,
+    pub signature: Outcome<()>,
 }
 
 pub struct Constant {
@@ -77,7 +78,7 @@ pub enum StatementKind {
     Assert(Expr, Option<String>),
     Expr(Expr),
     /// What did not parse, and every name in it.
-    Broken(Vec<Ident>),
+    Broken(Vec<Ident>, Reported),
 }
 
 pub struct Let {
@@ -133,7 +134,11 @@ pub enum ExprKind {
     Method(Box<Expr>, Ident, Vec<Expr>),
     Field(Box<Expr>, usize),
     Index(Box<Expr>, Box<Expr>),
-    Range { from: Option<Box<Expr>>, to: Option<Box<Expr>>, inclusive: bool },
+    Range {
+        from: Option<Box<Expr>>,
+        to: Option<Box<Expr>>,
+        inclusive: bool,
+    },
     Array(Vec<Expr>),
     Repeat(Box<Expr>, Box<Expr>),
     Tuple(Vec<Expr>),

@@ -10,8 +10,8 @@ const DEEPEST: usize = 256;
 
 /// Longest first, so that the first match is the whole operator.
 const OPERATORS: [&str; 21] = [
-    "..=", "::", "->", "=>", "==", "!=", "<=", ">=", "&&", "||", "+=", "-=", "*=", "/=", "%=", "..",
-    "**", ".*", "./", "<<", ">>",
+    "..=", "::", "->", "=>", "==", "!=", "<=", ">=", "&&", "||", "+=", "-=", "*=", "/=", "%=",
+    "..", "**", ".*", "./", "<<", ">>",
 ];
 
 const KEYWORDS: [&str; 32] = [
@@ -32,7 +32,13 @@ pub struct Cursor<'a> {
 impl<'a> Cursor<'a> {
     pub fn new(group: &Group, depth: usize, diagnostics: &'a Diagnostics) -> Self {
         let around = Source { tokens: Rc::new([group.clone().into()]), range: 0..1 };
-        Self { tokens: group.stream().into_iter().collect(), position: 0, around, depth, diagnostics }
+        Self {
+            tokens: group.stream().into_iter().collect(),
+            position: 0,
+            around,
+            depth,
+            diagnostics,
+        }
     }
 
     pub fn is_done(&self) -> bool {
@@ -47,7 +53,10 @@ impl<'a> Cursor<'a> {
     pub fn since(&self, start: usize) -> Source {
         let Some(last) = self.tokens.len().checked_sub(1) else { return self.around.clone() };
         let start = start.min(last);
-        Source { tokens: self.tokens.clone(), range: start..self.position.clamp(start + 1, last + 1) }
+        Source {
+            tokens: self.tokens.clone(),
+            range: start..self.position.clamp(start + 1, last + 1),
+        }
     }
 
     pub fn here(&self) -> Source {
@@ -67,7 +76,8 @@ impl<'a> Cursor<'a> {
     pub fn descend(&mut self) -> Outcome<()> {
         self.depth += 1;
         if self.depth > DEEPEST {
-            let message = format!("this is nested more than {DEEPEST} deep; give its parts names with `let`");
+            let message =
+                format!("this is nested more than {DEEPEST} deep; give its parts names with `let`");
             return self.fail(self.here(), message);
         }
         Ok(())
@@ -133,7 +143,8 @@ impl<'a> Cursor<'a> {
     /// Steps over a group with this delimiter, and returns a cursor on its contents.
     pub fn enter(&mut self, delimiter: Delimiter) -> Option<Self> {
         let Some(TokenTree::Group(group)) = self.peek_at(0) else { return None };
-        let inner = self.sees_group(delimiter).then(|| Self::new(group, self.depth, self.diagnostics))?;
+        let inner =
+            self.sees_group(delimiter).then(|| Self::new(group, self.depth, self.diagnostics))?;
         self.position += 1;
         Some(inner)
     }

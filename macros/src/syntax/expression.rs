@@ -72,9 +72,14 @@ impl Cursor<'_> {
             if let Some(advice) = foreign_operator(&symbol) {
                 return self.fail(self.here(), format!("`{symbol}` {advice}"));
             }
-            let Some((operator, binding)) = binary_operator(&symbol).filter(|(_, binding)| *binding > loosest) else { break };
+            let Some((operator, binding)) =
+                binary_operator(&symbol).filter(|(_, binding)| *binding > loosest)
+            else {
+                break;
+            };
             if binding == COMPARISON && compared {
-                return self.fail(self.here(), "comparisons cannot be chained; write `a < b && b < c`");
+                return self
+                    .fail(self.here(), "comparisons cannot be chained; write `a < b && b < c`");
             }
             compared = binding == COMPARISON;
             self.descend()?;
@@ -99,7 +104,9 @@ impl Cursor<'_> {
 
     fn unary(&mut self) -> Outcome<Expr> {
         let start = self.position;
-        let Some(symbol) = ["-", "!", "&", "*"].into_iter().find(|symbol| self.eat(symbol)) else { return self.postfix() };
+        let Some(symbol) = ["-", "!", "&", "*"].into_iter().find(|symbol| self.eat(symbol)) else {
+            return self.postfix();
+        };
         self.descend()?;
         let operand = self.unary()?;
         Ok(match symbol {
@@ -120,9 +127,15 @@ impl Cursor<'_> {
             } else if let Some(mut inner) = self.enter(Delimiter::Bracket) {
                 let position = inner.expression()?;
                 if inner.sees(",") {
-                    return inner.fail(inner.here(), format!("each axis takes its own brackets: write `{}[i][j]`", value.source));
+                    return inner.fail(
+                        inner.here(),
+                        format!("each axis takes its own brackets: write `{}[i][j]`", value.source),
+                    );
                 } else if inner.sees(":") {
-                    return inner.fail(inner.here(), format!("a slice is written `{}[a..b]`", value.source));
+                    return inner.fail(
+                        inner.here(),
+                        format!("a slice is written `{}[a..b]`", value.source),
+                    );
                 }
                 inner.finish("`]`")?;
                 ExprKind::Index(Box::new(value), Box::new(position))
@@ -140,7 +153,10 @@ impl Cursor<'_> {
     fn argument(&mut self) -> Outcome<Expr> {
         let value = self.expression()?;
         if self.sees("=") {
-            return self.fail(value.source.clone(), format!("arguments go by position; leave out `{} =`", value.source));
+            return self.fail(
+                value.source.clone(),
+                format!("arguments go by position; leave out `{} =`", value.source),
+            );
         }
         Ok(value)
     }
@@ -158,9 +174,16 @@ impl Cursor<'_> {
             }
         }
         match self.enter(Delimiter::Parenthesis) {
-            Some(mut inner) => Ok(ExprKind::Method(Box::new(receiver), name, inner.list(Self::argument)?)),
-            None if name == "T" => self.fail((&name).into(), "a transpose is written `.transpose()`"),
-            None => self.fail((&name).into(), format!("values here have methods but no fields; write `.{name}()`")),
+            Some(mut inner) => {
+                Ok(ExprKind::Method(Box::new(receiver), name, inner.list(Self::argument)?))
+            }
+            None if name == "T" => {
+                self.fail((&name).into(), "a transpose is written `.transpose()`")
+            }
+            None => self.fail(
+                (&name).into(),
+                format!("values here have methods but no fields; write `.{name}()`"),
+            ),
         }
     }
 
@@ -170,7 +193,9 @@ impl Cursor<'_> {
             let kind = self.literal(literal)?;
             self.position += 1;
             kind
-        } else if let Some(mut inner) = self.enter(Delimiter::Parenthesis).or_else(|| self.enter(Delimiter::None)) {
+        } else if let Some(mut inner) =
+            self.enter(Delimiter::Parenthesis).or_else(|| self.enter(Delimiter::None))
+        {
             let mut parts = inner.list(Self::expression)?;
             if parts.len() == 1 { parts.remove(0).kind } else { ExprKind::Tuple(parts) }
         } else if let Some(mut inner) = self.enter(Delimiter::Bracket) {
@@ -181,9 +206,13 @@ impl Cursor<'_> {
             self.conditional()?
         } else if self.eat_word("move") || self.sees("|") || self.sees("||") {
             self.closure()?
-        } else if let Some(truth) = [true, false].into_iter().find(|truth| self.eat_word(&truth.to_string())) {
+        } else if let Some(truth) =
+            [true, false].into_iter().find(|truth| self.eat_word(&truth.to_string()))
+        {
             ExprKind::Bool(truth)
-        } else if let Some(message) = self.word().filter(|word| word != "model").as_deref().and_then(unsupported) {
+        } else if let Some(message) =
+            self.word().filter(|word| word != "model").as_deref().and_then(unsupported)
+        {
             return self.fail(self.here(), message);
         } else {
             self.path()?
@@ -193,17 +222,31 @@ impl Cursor<'_> {
 
     fn literal(&self, literal: &Literal) -> Outcome<ExprKind> {
         let kind = match syn::Lit::new(literal.clone()) {
-            syn::Lit::Int(int) if int.suffix().starts_with('f') => int.base10_parse().ok().map(ExprKind::Float),
-            syn::Lit::Int(int) => int.base10_parse().ok().map(|value| ExprKind::Int(value, !int.suffix().is_empty())),
-            syn::Lit::Float(float) => float.base10_parse().ok().filter(|x: &f64| x.is_finite()).map(ExprKind::Float),
-            _ => return self.fail(self.here(), "a model has no text values; `let x ~ Normal(0.0, 1.0);` already names `x`"),
+            syn::Lit::Int(int) if int.suffix().starts_with('f') => {
+                int.base10_parse().ok().map(ExprKind::Float)
+            }
+            syn::Lit::Int(int) => {
+                int.base10_parse().ok().map(|value| ExprKind::Int(value, !int.suffix().is_empty()))
+            }
+            syn::Lit::Float(float) => {
+                float.base10_parse().ok().filter(|x: &f64| x.is_finite()).map(ExprKind::Float)
+            }
+            _ => {
+                return self.fail(
+                    self.here(),
+                    "a model has no text values; `let x ~ Normal(0.0, 1.0);` already names `x`",
+                );
+            }
         };
         kind.map_or_else(|| self.fail(self.here(), format!("`{literal}` is too large")), Ok)
     }
 
     fn array(&mut self) -> Outcome<ExprKind> {
         if self.is_done() {
-            return self.fail(self.here(), "an array needs at least one element here; write `[0.0; n]` for any length");
+            return self.fail(
+                self.here(),
+                "an array needs at least one element here; write `[0.0; n]` for any length",
+            );
         }
         let first = self.expression()?;
         if self.eat(";") {
@@ -221,7 +264,10 @@ impl Cursor<'_> {
 
     fn conditional(&mut self) -> Outcome<ExprKind> {
         if self.word().as_deref() == Some("let") {
-            return self.fail(self.here(), "`if let` cannot be used inside a model; write `x.is_some()` and `x.unwrap_or(e)`");
+            return self.fail(
+                self.here(),
+                "`if let` cannot be used inside a model; write `x.is_some()` and `x.unwrap_or(e)`",
+            );
         }
         let condition = self.expression()?;
         if self.sees("=") {
@@ -263,9 +309,20 @@ impl Cursor<'_> {
             segments.push(self.name("a name")?.to_string());
         }
         if self.sees("!") {
-            let advice = if first == "vec" { "an array is written `[a, b]` or `[0.0; n]`" } else { "the only one is the statement `assert!`" };
-            return self.fail((&first).into(), format!("the macro `{first}!` cannot be used inside a model; {advice}"));
+            let advice = if first == "vec" {
+                "an array is written `[a, b]` or `[0.0; n]`"
+            } else {
+                "the only one is the statement `assert!`"
+            };
+            return self.fail(
+                (&first).into(),
+                format!("the macro `{first}!` cannot be used inside a model; {advice}"),
+            );
         }
-        Ok(if segments.len() > 1 || is_global { ExprKind::Path(segments) } else { ExprKind::Name(first) })
+        Ok(if segments.len() > 1 || is_global {
+            ExprKind::Path(segments)
+        } else {
+            ExprKind::Name(first)
+        })
     }
 }

@@ -13,7 +13,9 @@ pub fn parse(tokens: TokenStream, diagnostics: &Diagnostics) -> Items {
         let start = cursor.position;
         if cursor.item(&mut items).is_err() {
             cursor.position = cursor.position.max(start + 1);
-            while !cursor.is_done() && !matches!(cursor.word().as_deref(), Some("model" | "fn" | "const")) {
+            while !cursor.is_done()
+                && !matches!(cursor.word().as_deref(), Some("model" | "fn" | "const"))
+            {
                 cursor.position += 1;
             }
         }
@@ -45,12 +47,13 @@ impl Cursor<'_> {
             let body = self.body()?;
             if let Some(tail) = &body.tail {
                 if !tail.ends_in_block() {
-                    self.diagnostics.error(&tail.source, format!("expected `;` after `{}`", tail.source));
+                    self.diagnostics
+                        .error(&tail.source, format!("expected `;` after `{}`", tail.source));
                 }
             }
-            let has_signature = arguments.is_ok();
+            let signature = arguments.as_ref().map(drop).map_err(|&reported| reported);
             let arguments = arguments.unwrap_or_default();
-            items.models.push(Model { attributes, visibility, name, arguments, body, has_signature });
+            items.models.push(Model { attributes, visibility, name, arguments, body, signature });
         } else if self.eat_word("fn") {
             let name = self.name("the function's name")?;
             if self.sees("<") {
@@ -59,9 +62,10 @@ impl Cursor<'_> {
             }
             let arguments = self.signature();
             let result = if self.eat("->") { Some(self.ty()?) } else { None };
-            let (body, has_signature) = (self.body()?, arguments.is_ok());
+            let (body, signature) =
+                (self.body()?, arguments.as_ref().map(drop).map_err(|&reported| reported));
             let arguments = arguments.unwrap_or_default();
-            items.functions.push(Function { name, arguments, result, body, has_signature });
+            items.functions.push(Function { name, arguments, result, body, signature });
         } else if self.eat_word("const") {
             let name = self.name("the constant's name")?;
             let ty = if self.eat(":") { Some(self.ty()?) } else { None };
@@ -80,13 +84,19 @@ impl Cursor<'_> {
 
     fn signature(&mut self) -> Outcome<Vec<Argument>> {
         let Some(mut inner) = self.enter(Delimiter::Parenthesis) else {
-            return self.fail(self.here(), "expected the arguments in parentheses; write `()` if there are none");
+            return self.fail(
+                self.here(),
+                "expected the arguments in parentheses; write `()` if there are none",
+            );
         };
         inner.list(|inner| {
             let docs = docs(inner.attributes());
             let name = inner.name("an argument's name")?;
             if !inner.eat(":") {
-                return inner.fail((&name).into(), format!("`{name}` needs a type, as in `{name}: [f64; n]`"));
+                return inner.fail(
+                    (&name).into(),
+                    format!("`{name}` needs a type, as in `{name}: [f64; n]`"),
+                );
             }
             Ok(Argument { docs, name, ty: inner.ty()? })
         })
@@ -106,7 +116,10 @@ impl Cursor<'_> {
         let kind = if let Some(mut inner) = self.enter(Delimiter::Bracket) {
             let element = inner.ty()?;
             if inner.is_done() {
-                let message = format!("an array needs a length; write `[{}; n]`, and the data will fix `n`", element.source);
+                let message = format!(
+                    "an array needs a length; write `[{}; n]`, and the data will fix `n`",
+                    element.source
+                );
                 return self.fail(self.since(start), message);
             }
             inner.expect(";")?;
@@ -124,7 +137,9 @@ impl Cursor<'_> {
                     "Index" => TypeKind::Index(self.name("the name of a size")?),
                     "Option" => TypeKind::Option(Box::new(self.ty()?)),
                     _ => {
-                        let message = format!("`{name}<..>` is not a type of the language; an array is written `[f64; n]`");
+                        let message = format!(
+                            "`{name}<..>` is not a type of the language; an array is written `[f64; n]`"
+                        );
                         return self.fail((&name).into(), message);
                     }
                 };

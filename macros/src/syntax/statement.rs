@@ -1,6 +1,8 @@
 //! Blocks and statements.
 
-use super::ast::{Block, Definition, Expr, ExprKind, Let, Operator, Pattern, Statement, StatementKind};
+use super::ast::{
+    Block, Definition, Expr, ExprKind, Let, Operator, Pattern, Statement, StatementKind,
+};
 use super::cursor::Cursor;
 use crate::check::Outcome;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
@@ -9,12 +11,16 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 pub(super) fn unsupported(word: &str) -> Option<String> {
     let advice = match word {
         "while" | "loop" => "the data must fix how often a loop runs, so write `for i in 0..n`",
-        "return" => "a function's result is its last expression, and `factor(e);` adds to the log density",
+        "return" => {
+            "a function's result is its last expression, and `factor(e);` adds to the log density"
+        }
         "break" | "continue" => "put the rest of the loop's body inside an `if`",
         "match" => "write `if` and `else`",
         "use" => "name what lies outside the block by its path, as in `crate::K`",
         "fn" | "const" | "model" => "put it beside the model, directly in the `prob!` block",
-        "struct" | "enum" | "impl" | "static" | "trait" | "mod" | "unsafe" => "put it outside the `prob!` block",
+        "struct" | "enum" | "impl" | "static" | "trait" | "mod" | "unsafe" => {
+            "put it outside the `prob!` block"
+        }
         _ => return None,
     };
     Some(format!("`{word}` cannot be used inside a model; {advice}"))
@@ -37,14 +43,16 @@ impl Cursor<'_> {
             }
             let attributes = self.attributes();
             let start = self.position;
-            let kind = self.statement(attributes).unwrap_or_else(|_| {
+            let kind = self.statement(attributes).unwrap_or_else(|reported| {
                 self.skip_statement(start);
-                StatementKind::Broken(self.since(start).names())
+                StatementKind::Broken(self.since(start).names(), reported)
             });
             self.depth = depth;
             let terminated = self.since(self.position - 1).tokens().to_string() == ";";
             match kind {
-                StatementKind::Expr(tail) if self.is_done() && !terminated => block.tail = Some(Box::new(tail)),
+                StatementKind::Expr(tail) if self.is_done() && !terminated => {
+                    block.tail = Some(Box::new(tail))
+                }
                 kind => block.statements.push(Statement { kind, source: self.since(start) }),
             }
         }
@@ -53,7 +61,9 @@ impl Cursor<'_> {
 
     fn skip_statement(&mut self, start: usize) {
         self.position = start;
-        let has_body = self.word().is_some_and(|word| word == "if" || word == "for" || unsupported(&word).is_some());
+        let has_body = self
+            .word()
+            .is_some_and(|word| word == "if" || word == "for" || unsupported(&word).is_some());
         while !self.is_done() && !self.eat(";") {
             let closes = has_body && self.sees_group(Delimiter::Brace);
             self.position += 1;
@@ -75,7 +85,9 @@ impl Cursor<'_> {
                 let message = "a parameter is declared with its prior, as in `let x ~ Normal(0.0, 1.0);`, and a value with `let x = ..;`";
                 return self.fail(self.here(), message);
             }
-            _ if self.sees_group(Delimiter::Brace) => return Ok(StatementKind::Expr(self.primary()?)),
+            _ if self.sees_group(Delimiter::Brace) => {
+                return Ok(StatementKind::Expr(self.primary()?));
+            }
             _ => {
                 let left = self.expression()?;
                 let assignments = [
@@ -88,7 +100,9 @@ impl Cursor<'_> {
                 ];
                 if self.eat("~") {
                     StatementKind::Tilde(left, self.expression()?)
-                } else if let Some(&(_, operator)) = assignments.iter().find(|(symbol, _)| self.eat(symbol)) {
+                } else if let Some(&(_, operator)) =
+                    assignments.iter().find(|(symbol, _)| self.eat(symbol))
+                {
                     StatementKind::Assign(left, operator, self.expression()?)
                 } else if self.is_done() {
                     return Ok(StatementKind::Expr(left));
@@ -101,7 +115,10 @@ impl Cursor<'_> {
         if !self.eat(";") && (!self.is_done() || matches!(kind, StatementKind::Let(_))) {
             let (last, text) = (self.since(self.position - 1), self.since(start));
             let on_new_line = self.here().first().start().line > last.last().end().line;
-            if !self.is_done() && !on_new_line && !matches!(self.word().as_deref(), Some("let" | "pub" | "for")) {
+            if !self.is_done()
+                && !on_new_line
+                && !matches!(self.word().as_deref(), Some("let" | "pub" | "for"))
+            {
                 return self.expected("`;` or an operator");
             }
             self.diagnostics.error(last, format!("expected `;` after `{text}`"));
@@ -143,8 +160,13 @@ impl Cursor<'_> {
 
     fn for_loop(&mut self) -> Outcome<StatementKind> {
         self.position += 1;
-        if self.sees_group(Delimiter::Parenthesis) && self.here().names().iter().any(|name| name == "in") {
-            return self.fail(self.here(), "a loop is written `for i in 0..n { .. }`, and indices start at 0");
+        if self.sees_group(Delimiter::Parenthesis)
+            && self.here().names().iter().any(|name| name == "in")
+        {
+            return self.fail(
+                self.here(),
+                "a loop is written `for i in 0..n { .. }`, and indices start at 0",
+            );
         }
         let pattern = self.pattern()?;
         if !self.eat_word("in") {
@@ -152,7 +174,10 @@ impl Cursor<'_> {
         }
         let range = self.expression()?;
         if self.sees(":") {
-            return self.fail(self.here(), "a loop is written `for i in 0..n { .. }`, and indices start at 0");
+            return self.fail(
+                self.here(),
+                "a loop is written `for i in 0..n { .. }`, and indices start at 0",
+            );
         }
         Ok(StatementKind::For(pattern, range, self.body()?))
     }
@@ -160,7 +185,9 @@ impl Cursor<'_> {
     fn assertion(&mut self) -> Outcome<StatementKind> {
         self.position += 1;
         self.expect("!")?;
-        let Some(mut inner) = self.enter(Delimiter::Parenthesis) else { return self.expected("`(`") };
+        let Some(mut inner) = self.enter(Delimiter::Parenthesis) else {
+            return self.expected("`(`");
+        };
         let (condition, mut message) = (inner.expression()?, None);
         if inner.eat(",") && !inner.is_done() {
             let Ok(text) = syn::parse2::<syn::LitStr>(inner.here().tokens()) else {

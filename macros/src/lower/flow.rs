@@ -1,0 +1,294 @@
+//! Loops and branches.
+
+use super::Lower;
+use super::scope::Names;
+use super::value::{Operand, Span, Tensor, Value};
+use crate::check::{Outcome, jumps};
+use crate::syntax::Source;
+use crate::syntax::ast::{Block, Expr, Pattern};
+use probity_autodiff::graph::{Element, Graph, LoopId, NodeId, Op, Statement, View};
+use std::mem;
+
+/// When the current statement takes effect.
+#[derive(Clone, Copy)]
+pub struct Guard {
+    pub full: NodeId,
+    /// What that implies about the data alone.
+    pub of_data: NodeId,
+}
+
+impl Guard {
+    pub fn always(graph: &mut Graph) -> Self {
+        Self { full: graph.bool(true), of_data: graph.bool(true) }
+    }
+}
+
+/// A condition on data alone that holds whenever `condition` has this `truth`.
+fn implied(graph: &mut Graph, condition: NodeId, truth: bool) -> NodeId {
+    let operands = graph.operands(condition).to_vec();
+    match graph.op(condition) {
+        _ if !graph.is_parametric(condition) && truth => condition,
+        _ if !graph.is_parametric(condition) => graph.not(condition),
+        Op::Not => implied(graph, operands[0], !truth),
+        op @ (Op::And | Op::Or) if graph.height(condition) < 200 => {
+            let [a, b] = [0, 1].map(|k| implied(graph, operands[k], truth));
+            if (op == Op::And) == truth { graph.and(a, b) } else { graph.or(a, b) }
+        }
+        _ => graph.bool(true),
+    }
+}
+
+/// A loop that the model spells, which gives an axis to the variables inside it.
+pub type UserLoop = LoopId;
+
+impl<'a> Lower<'a> {
+    /// Runs `lower` with its effects masked by a condition.
+    pub(super) fn under<R>(&mut self, condition: NodeId, lower: impl FnOnce(&mut Self) -> R) -> R {
+        let (outer, graph) = (self.guard, &mut self.builder.graph);
+        let of_data = implied(graph, condition, true);
+        self.guard = Guard {
+            full: graph.and(outer.full, condition),
+            of_data: graph.and(outer.of_data, of_data),
+        };
+        let result = lower(self);
+        self.guard = outer;
+        result
+    }
+
+    /// Opens a loop and lowers its body. It is left open unless that fails.
+    pub(super) fn inside<R>(
+        &mut self,
+        over: LoopId,
+        label: &str,
+        body: impl FnOnce(&mut Self, NodeId) -> Outcome<R>,
+    ) -> Outcome<R> {
+        let (index, terms) = (self.graph().index(over), self.terms.len());
+        self.builder.open(Some(over), &[]);
+        self.positions.push((label.to_owned(), index));
+        let result = body(self, index);
+        self.positions.pop();
+        if self.terms.len() > terms {
+            // Nothing can be told of a sum of terms from one of them.
+            self.terms.truncate(terms);
+            self.terms.push(self.builder.graph.real(f64::NAN));
+        }
+        result.inspect_err(|_| drop(self.builder.close()))
+    }
+
+    /// The array of what `body` gives at each index of a shape.
+    pub(super) fn tabulate(
+        &mut self,
+        shape: &[NodeId],
+        body: &mut dyn FnMut(&mut Self, &[NodeId]) -> Outcome<View>,
+    ) -> Outcome<View> {
+        let Some((&length, rest)) = shape.split_first() else { return body(self, &[]) };
+        let over = self.graph().axis(length);
+        let inner = self.inside(over, "element", |this, first| {
+            this.tabulate(rest, &mut |this, index| body(this, &[&[first], index].concat()))
+        })?;
+        Ok(self.builder.close_into_view(over, &inner))
+    }
+
+    /// Lowers `body` for each index of a shape.
+    pub(super) fn each(
+        &mut self,
+        shape: &[NodeId],
+        body: &mut dyn FnMut(&mut Self, &[NodeId]) -> Outcome<()>,
+    ) -> Outcome<()> {
+        let nothing = View::from(self.graph().real(0.0));
+        self.tabulate(shape, &mut |this, index| body(this, index).map(|()| nothing.clone()))
+            .map(drop)
+    }
+
+    /// The positions that a range or an array runs over, and the array if it is one.
+    fn sequence(&mut self, value: Value<'a>, source: &Source) -> Outcome<(Span, Option<Tensor>)> {
+        match value {
+            Value::Range(span) => Ok((span, None)),
+            Value::Tensor(tensor) if tensor.rank() > 0 => {
+                let (from, to) = (self.graph().int(0), self.graph().shape(&tensor.view)[0]);
+                Ok((Span { from, to, backwards: false }, Some(tensor)))
+            }
+            other => bail!(
+                self,
+                source,
+                "expected a range such as `0..n`, or an array, but `{source}` is {}",
+                self.describe(&other)
+            ),
+        }
+    }
+
+    /// Opens a loop over a sequence, and lowers `body` on each of its items.
+    fn iterate<R>(
+        &mut self,
+        (span, array): &(Span, Option<Tensor>),
+        pattern: &Pattern,
+        body: impl FnOnce(&mut Self, Value<'a>) -> Outcome<R>,
+    ) -> Outcome<(LoopId, R)> {
+        let over = self.graph().new_loop(span.from, span.to);
+        let label = match (pattern, array) {
+            (Pattern::Name(name), None) => format!("{name} ="),
+            _ => "element".to_owned(),
+        };
+        self.loops.push(over);
+        let result = self.inside(over, &label, |this, index| {
+            let item = match array {
+                Some(array) => array.narrowed(this.graph().part(&array.view, &[index])),
+                None => Tensor::new(index, Element::Usize),
+            };
+            body(this, item.into())
+        });
+        self.loops.pop();
+        Ok((over, result?))
+    }
+
+    pub(super) fn for_loop(
+        &mut self,
+        pattern: &Pattern,
+        items: &'a Expr,
+        body: &'a Block,
+    ) -> Outcome<()> {
+        let (sequence, parents) = self.noting(|this| {
+            let value = this.expression(items)?;
+            this.sequence(value, &items.source)
+        });
+        let sequence = sequence.inspect_err(|&reported| {
+            // The body may have mistakes of its own.
+            self.in_scope(self.scope.clone(), |this| {
+                this.poison(pattern, reported);
+                drop(this.block(body));
+            });
+        })?;
+        let parents = if sequence.1.is_some() { parents } else { Names::new() };
+        let (over, ()) = self.iterate(&sequence, pattern, |this, item| {
+            this.in_scope(this.scope.clone(), |this| {
+                this.bind_pattern(pattern, item, &parents)?;
+                let value = this.block(body)?;
+                body.tail.as_ref().map_or(Ok(()), |tail| this.discard(&value, &tail.source))
+            })
+        })?;
+        let body = self.builder.close();
+        self.builder.push(Statement::For { over, backwards: sequence.0.backwards, body });
+        Ok(())
+    }
+
+    /// `items.map(function)`
+    pub(super) fn map(
+        &mut self,
+        items: Value<'a>,
+        source: &Source,
+        function: &'a Expr,
+    ) -> Outcome<Value<'a>> {
+        let (sequence, closure) =
+            (self.sequence(items, source)?, self.closure(function, "|i| ..")?);
+        let (over, inner) = self.iterate(&sequence, &closure.patterns[0], |this, item| {
+            let value = this.apply(&closure, vec![item])?;
+            let inner = this.as_operand(value, &closure.body.source)?;
+            let shape = this.graph().shape(&inner.view);
+            if this.builder.depth_of(&shape) == this.builder.depth() {
+                bail!(
+                    this,
+                    &inner.source,
+                    "the rows of an array must have one length, but that of `{}` changes",
+                    inner.source
+                );
+            }
+            Ok(inner)
+        })?;
+        let mapped =
+            Tensor { view: self.builder.close_into_view(over, &inner.view), ..inner.tensor };
+        Ok(if sequence.0.backwards { self.reversed(&mapped) } else { mapped }.into())
+    }
+
+    pub(super) fn conditional(
+        &mut self,
+        condition: &'a Expr,
+        then: &'a Block,
+        otherwise: Option<&'a Expr>,
+        source: &Source,
+    ) -> Outcome<Value<'a>> {
+        let test = self.truths(condition).and_then(|test| {
+            if test.rank() > 0 {
+                let source = &test.source;
+                bail!(self, source, "a condition is a single `bool`, but `{source}` is an array; choose by element with `(0..n).map(|i| if ..)`");
+            }
+            Ok(test.node())
+        });
+        let holds = test.unwrap_or_else(|_| self.graph().bool(false));
+        let (fails, outer_terms) = (self.graph().not(holds), mem::take(&mut self.terms));
+        let first = self.under(holds, |this| this.block(then));
+        let first_terms = mem::take(&mut self.terms);
+        let second = otherwise.map_or(Ok(Value::NOTHING), |otherwise| {
+            self.under(fails, |this| this.expression(otherwise))
+        });
+        let second_terms = mem::replace(&mut self.terms, outer_terms);
+        let (_, first, second) = (test?, first?, second?);
+        if !(first_terms.is_empty() && second_terms.is_empty()) {
+            let graph = &mut self.builder.graph;
+            let zero = graph.real(0.0);
+            let [a, b] = [first_terms, second_terms]
+                .map(|terms| terms.into_iter().fold(zero, |sum, term| graph.add(sum, term)));
+            self.terms.push(graph.select(holds, a, b));
+            self.warn_of_jump(holds, a, b, &condition.source);
+        }
+        let sources = [
+            then.tail.as_ref().map_or(source, |tail| &tail.source),
+            otherwise.map_or(source, |other| &other.source),
+        ];
+        if let (Value::Tensor(a), Value::Tensor(b)) = (&first, &second)
+            && a.rank() + b.rank() == 0
+            && !matches!(self.binding, Some((_, true)))
+        {
+            self.warn_of_jump(holds, a.node(), b.node(), &condition.source);
+        }
+        self.choose(holds, [first, second], sources)
+    }
+
+    fn warn_of_jump(&mut self, holds: NodeId, then: NodeId, otherwise: NodeId, source: &Source) {
+        if self.graph().is_parametric(holds)
+            && self.fault.is_none()
+            && jumps(self.graph(), holds, then, otherwise)
+        {
+            let message = format!(
+                "the density jumps where `{source}` changes, which gradient samplers cross poorly; blend the two sides, for instance with `logistic`"
+            );
+            self.diagnostics.warn(source, "jumping_branch", message);
+        }
+    }
+
+    /// The first value where `holds`, and the second elsewhere.
+    fn choose(
+        &mut self,
+        holds: NodeId,
+        sides: [Value<'a>; 2],
+        sources: [&Source; 2],
+    ) -> Outcome<Value<'a>> {
+        match sides {
+            [Value::Distribution(a), Value::Distribution(b)] => return self.either(holds, a, b),
+            [Value::Tuple(a), Value::Tuple(b)] if a.len() == b.len() => {
+                let parts =
+                    a.into_iter().zip(b).map(|sides| self.choose(holds, sides.into(), sources));
+                return parts.collect::<Outcome<_>>().map(Value::Tuple);
+            }
+            [Value::Tensor(ref a), Value::Tensor(ref b)] if a.rank() == b.rank() => {
+                if let Some(element) = self.common_element(a, b) {
+                    let (optional, loose) = (a.optional || b.optional, a.loose && b.loose);
+                    let domain = a.domain.filter(|_| a.domain == b.domain);
+                    let [a, b] = [(a, sources[0]), (b, sources[1])].map(|(side, source)| Operand {
+                        tensor: self.converted(&Tensor { optional, ..side.clone() }, element),
+                        source: source.clone(),
+                    });
+                    let view = self
+                        .zip(&[&a, &b], |graph, sides| graph.select(holds, sides[0], sides[1]))?;
+                    return Ok(Tensor { view, element, loose, optional, domain }.into());
+                }
+            }
+            _ => {}
+        }
+        let [first, second] = sides.map(|side| self.describe(&side));
+        bail!(
+            self,
+            sources[1],
+            "the two sides of an `if` must be alike, but the first is {first} and the second is {second}"
+        )
+    }
+}
