@@ -26,6 +26,12 @@ pub trait Evaluator: Send {
     /// Minus infinity rejects the position, and leaves the gradient unspecified.
     fn log_density(&mut self, position: &[f64], gradient: &mut [f64]) -> f64;
 
+    /// Returns the log density for a sampler that needs no gradient. `scratch` has the length
+    /// `dim()`, and nothing reads it afterwards.
+    fn log_density_alone(&mut self, position: &[f64], scratch: &mut [f64]) -> f64 {
+        self.log_density(position, scratch)
+    }
+
     /// Writes the draw that `position` stands for: the elements of every variable, in order.
     fn values(&mut self, position: &[f64], _rng: &mut dyn rand::Rng, values: &mut [f64]) {
         values.copy_from_slice(position);

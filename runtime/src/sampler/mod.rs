@@ -1,21 +1,30 @@
 //! The Markov chain samplers.
 //!
 //! Each is a settings type that implements `chain::Algorithm`, and a `chain::Kernel` that holds
-//! one chain's state. They share `chain` to run, `adapt` to warm up and `hamiltonian` to move.
-
-#![allow(dead_code, unused, clippy::all, reason = "the other samplers are on their way")]
+//! one chain's state. They share `chain` to run, `control` to stop and resume, `adapt` to warm up
+//! and `hamiltonian` to move.
 
 mod adapt;
 mod chain;
 mod closure;
+mod control;
+mod ensemble;
 mod hamiltonian;
+mod hmc;
 mod matrix;
 mod metric;
+mod metropolis;
 mod nuts;
 mod random;
 mod target;
+mod tempering;
 mod vector;
 
-pub use chain::Init;
+pub use chain::{Init, Stepper, Transition};
 pub use closure::DensityFn;
+pub use control::Cancel;
+pub use ensemble::Ensemble;
+pub use hmc::Hmc;
+pub use metropolis::Metropolis;
 pub use nuts::Nuts;
+pub use tempering::{Ladder, ParallelTempering};

@@ -2,7 +2,7 @@
 
 use super::{
     adapt::Warmup,
-    chain::{Algorithm, Kernel, Settings, Start, require, shared_methods},
+    chain::{Algorithm, Kernel, Settings, Start, require, require_probability, shared_methods},
     hamiltonian::{Hamiltonian, Lengths},
     random::Generator,
     target::Target,
@@ -10,17 +10,26 @@ use super::{
 use crate::Error;
 
 /// The No-U-Turn sampler, which suits any posterior that has a gradient and one main mode.
+///
+/// Where warm-up finds that the U-turns all come at much the same time, nine transitions in ten go
+/// straight there, which takes about half the gradients of a search.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Nuts {
     settings: Settings,
     target_accept: f64,
     max_depth: usize,
+    lengths: Lengths,
 }
 
 impl Default for Nuts {
     fn default() -> Self {
-        Self { settings: Settings::default(), target_accept: 0.8, max_depth: 10 }
+        Self {
+            settings: Settings::default(),
+            target_accept: 0.8,
+            max_depth: 10,
+            lengths: Lengths::Mixed,
+        }
     }
 }
 
@@ -39,6 +48,12 @@ impl Nuts {
         self.max_depth = depth;
         self
     }
+
+    /// Searches for a U-turn in every transition, as other implementations of NUTS do.
+    pub fn always_search(mut self) -> Self {
+        self.lengths = Lengths::Searched;
+        self
+    }
 }
 
 impl Algorithm for Nuts {
@@ -51,9 +66,13 @@ impl Algorithm for Nuts {
     }
 
     fn check(&self, _: usize) -> Result<(), Error> {
-        let (target, depth) = (self.target_accept, self.max_depth);
-        require(target > 0.0 && target < 1.0, "target_accept", "above 0 and below 1", target)?;
+        require_probability("target_accept", self.target_accept)?;
+        let depth = self.max_depth;
         require((1..=30).contains(&depth), "max_depth", "from 1 to 30", depth)
+    }
+
+    fn uses_gradient(&self) -> bool {
+        true
     }
 
     fn surveys(&self) -> bool {
@@ -67,10 +86,6 @@ impl Algorithm for Nuts {
         rng: &mut Generator,
     ) -> Result<Box<dyn Kernel>, Error> {
         let begun = Warmup::begin(self.settings.warmup, self.target_accept, start, target, rng)?;
-        Ok(Box::new(Hamiltonian::new(
-            begun,
-            if 0.0 > 0.0 { Lengths::Searched } else { Lengths::Mixed },
-            self.max_depth as u8,
-        )))
+        Ok(Box::new(Hamiltonian::new(begun, self.lengths, self.max_depth as u8, 0.0)))
     }
 }

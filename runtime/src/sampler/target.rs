@@ -1,6 +1,6 @@
 //! The density as a chain sees it, and the points at which it is evaluated.
 
-use super::vector::Vector;
+use super::{chain::Visitor, vector::Vector};
 use crate::{Evaluator, Structure};
 use std::collections::VecDeque;
 
@@ -25,8 +25,28 @@ impl Point {
         self.log_density = other.log_density;
     }
 
+    pub fn visit(&mut self, visit: Visitor) {
+        visit(&mut self.position);
+        visit(&mut self.gradient);
+        visit(std::slice::from_mut(&mut self.log_density));
+    }
+
     pub fn is_finite(&self) -> bool {
         self.log_density.is_finite() && self.gradient.iter().all(|g| g.is_finite())
+    }
+}
+
+/// What one transition tried.
+#[derive(Default)]
+pub struct Trace {
+    pub path: VecDeque<Vec<f64>>,
+    pub proposal: Vec<f64>,
+    pub accepted: bool,
+}
+
+impl Trace {
+    pub fn starting_at(position: &[f64]) -> Self {
+        Self { path: [position.to_vec()].into(), proposal: position.to_vec(), accepted: false }
     }
 }
 
@@ -36,8 +56,10 @@ pub struct Target<'a> {
     pub structure: Option<&'a dyn Structure>,
     pub dim: usize,
     pub gradient_evaluations: u64,
-    /// The positions that the current transition has tried, where someone wants to see them.
-    pub path: Option<VecDeque<Vec<f64>>>,
+    /// Without it, the gradient of a point is scratch space.
+    pub uses_gradient: bool,
+    /// Present where someone wants to see the transition.
+    pub trace: Option<&'a mut Trace>,
 }
 
 impl<'a> Target<'a> {
@@ -45,24 +67,44 @@ impl<'a> Target<'a> {
         evaluator: &'a mut dyn Evaluator,
         structure: Option<&'a dyn Structure>,
         dim: usize,
+        uses_gradient: bool,
     ) -> Self {
-        Self { evaluator, structure, dim, gradient_evaluations: 0, path: None }
+        Self { evaluator, structure, dim, gradient_evaluations: 0, uses_gradient, trace: None }
     }
 
     /// Brings the log density and gradient of `point` up to date with its position.
     #[inline(always)]
     pub fn evaluate(&mut self, point: &mut Point) {
-        self.gradient_evaluations += 1;
-        point.log_density = self.evaluator.log_density(&point.position, &mut point.gradient);
+        point.log_density = if self.uses_gradient {
+            self.gradient_evaluations += 1;
+            self.evaluator.log_density(&point.position, &mut point.gradient)
+        } else {
+            self.evaluator.log_density_alone(&point.position, &mut point.gradient)
+        };
     }
 
-    /// Adds a position to one end of the path, if one is kept.
+    /// Adds a position to one end of the traced path.
     #[inline(always)]
     pub fn visit(&mut self, position: &[f64], forwards: bool) {
-        match &mut self.path {
-            Some(path) if forwards => path.push_back(position.to_vec()),
-            Some(path) => path.push_front(position.to_vec()),
+        match &mut self.trace {
+            Some(trace) if forwards => trace.path.push_back(position.to_vec()),
+            Some(trace) => trace.path.push_front(position.to_vec()),
             None => {}
+        }
+    }
+
+    /// Traces a proposal and its fate.
+    #[inline(always)]
+    pub fn decide(&mut self, proposal: &[f64], accepted: bool) {
+        if let Some(trace) = &mut self.trace {
+            (trace.proposal, trace.accepted) = (proposal.to_vec(), accepted);
+        }
+    }
+
+    /// For a transition that does not start where the last one ended.
+    pub fn restart_trace(&mut self, position: &[f64]) {
+        if let Some(trace) = &mut self.trace {
+            **trace = Trace::starting_at(position);
         }
     }
 

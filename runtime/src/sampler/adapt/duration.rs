@@ -19,20 +19,26 @@ pub struct Duration {
     typical: f64,
     /// What the slowest coordinates need.
     least: f64,
+    /// What a standard normal needs; zero if the coordinates are not whitened.
+    shortest: f64,
 }
 
 impl Duration {
     /// A U-turn comes when most coordinates turn, which is too soon for one that is `widest` times
     /// as wide as the metric allows for.
     pub fn new(widest: f64) -> Self {
-        Self { least: 2.3 * (widest - 0.3).clamp(1.0, 30.0), ..Self::default() }
+        Self {
+            shortest: SHORTEST,
+            least: SHORTEST * (widest - 0.3).clamp(1.0, 30.0),
+            ..Self::default()
+        }
     }
 
     pub fn record(&mut self, time: f64) {
         self.count += 1.0;
         self.ln_sum += time.ln();
         self.ln_squares += time.ln().powi(2);
-        self.typical = (0.65 * (self.ln_sum / self.count).exp()).max(self.least);
+        self.typical = 0.65 * (self.ln_sum / self.count).exp();
     }
 
     /// Whether there were enough searches, and they agree within a factor of about two.
@@ -43,8 +49,8 @@ impl Duration {
 
     /// A time for one trajectory. It varies, or some direction would come back to where it began.
     pub fn draw(&self, rng: &mut Generator) -> f64 {
-        let typical = self.typical.max(SHORTEST);
-        let jitter = (0.2 + 0.4 * (typical - SHORTEST)).min(0.7);
+        let typical = self.typical.max(self.least).max(self.shortest);
+        let jitter = (0.2 + 0.9 * (typical / self.shortest - 1.0)).min(0.7);
         typical * (1.0 + jitter * (2.0 * rng.random::<f64>() - 1.0))
     }
 }

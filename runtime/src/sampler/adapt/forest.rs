@@ -33,7 +33,7 @@ pub fn find(window: &Window, moments: &Moments, target: &mut Target) -> Links {
         let strong = column.iter().enumerate().filter(|(_, c)| **c > 0.3 * STRENGTH).take(32);
         for (i, &strength) in strong {
             ties[j] += strength * strength;
-            if strength > 0.3 {
+            if strength > STRENGTH {
                 edges.push((strength, i, j));
             }
         }

@@ -63,7 +63,7 @@ pub fn fit(
         let stretches = ranked.iter().map(|(_, stretch, _)| *stretch);
         stretches.clone().fold(1.0, f64::max) / stretches.fold(1.0, f64::min)
     };
-    let rank = ranked.len().min(8);
+    let rank = ranked.len().min(MAX_RANK);
     let narrowing = range(&ranked) / range(&ranked[rank..]);
     ranked.truncate(rank);
     let chosen = Mat::from_fn(dim, ranked.len(), |i, k| directions[(i, ranked[k].2)]);

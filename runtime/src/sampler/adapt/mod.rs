@@ -2,6 +2,7 @@
 
 mod centring;
 mod climb;
+mod covariance;
 mod duration;
 mod fisher;
 mod forest;
@@ -12,5 +13,8 @@ mod step_size;
 mod warmup;
 mod window;
 
+pub use covariance::Covariance;
 pub use mode::{Landing, survey};
+pub use schedule::Schedule;
+pub use step_size::SizeSearch;
 pub use warmup::Warmup;

@@ -106,7 +106,7 @@ fn to_shoulder(climb: &mut Climb, target: &mut Target) -> (Point, Metric) {
             break;
         }
         // One step may only seem near, for want of knowing the flatter directions.
-        near = if climb.square_distance < 1.0 * target.dim as f64 { near + 1 } else { 0 };
+        near = if climb.square_distance < target.dim as f64 { near + 1 } else { 0 };
     }
     let scale = Vector::from_fn(target.dim, |i| climb.variances[i].sqrt());
     (climb.point.clone(), Metric::Diagonal(scale))

@@ -27,6 +27,10 @@ impl Schedule {
         schedule
     }
 
+    pub fn without_fits(length: usize) -> Self {
+        Self { done: 0, origin: 0, next_fit: None, end: length, exact: true }
+    }
+
     pub fn is_over(&self) -> bool {
         self.done >= self.end
     }
@@ -60,10 +64,16 @@ impl Schedule {
         }
     }
 
+    /// Plans a fit after a third as many iterations again, for a sampler whose every fit lets it
+    /// explore faster.
+    pub fn after_short_window(&mut self) {
+        self.plan_fit(self.done + 10.max(self.done / 3));
+    }
+
     fn plan_fit(&mut self, wanted: usize) {
         let last = self.end.saturating_sub(5 + self.end / 6);
         // A short window before the last fit is joined to the one before it.
-        let fit = if wanted + wanted / 5 > last { last } else { wanted };
+        let fit = if wanted.saturating_add(wanted / 5) > last { last } else { wanted };
         self.next_fit = (fit >= self.done + 4).then_some(fit);
     }
 }

@@ -12,6 +12,7 @@ use super::{
 use crate::sampler::{
     chain::Start,
     hamiltonian::{Integrator, Step},
+    metric::Metric,
     random::Generator,
     target::{Point, Target},
 };
@@ -24,12 +25,13 @@ const WINDOW_NUMBERS: usize = 1 << 22;
 
 pub struct Warmup {
     pub schedule: Schedule,
-    pub centring: Centring,
+    centring: Centring,
     pub duration: Duration,
     fitter: Fitter,
     window: Window,
     search: SizeSearch,
-    target_accept: f64,
+    /// Missing if the step size and the metric are fixed.
+    target_accept: Option<f64>,
     /// Whether the chain began in the posterior, so that its first draws count too.
     began_at_mode: bool,
     /// Transitions since the last fit, and their steps.
@@ -57,23 +59,50 @@ impl Warmup {
             if start.is_random() {
                 centring.set_all(0.5, &mut point, target);
             }
-            let (point, metric) = mode::approach(point, target);
+            let (point, metric) = approach(point, length, target);
             (point, metric, false)
         };
         let (first_fit, step) = if began_at_mode { (30 + target.dim, 0.7) } else { (5, 0.25) };
         let warmup = Self {
-            schedule: Schedule::new(length, first_fit),
             centring,
+            duration: Duration::new(1.0),
+            target_accept: Some(target_accept),
+            began_at_mode,
+            ..Self::new(Schedule::new(length, first_fit), step)
+        };
+        Ok((warmup, point, Integrator::new(metric, Step::harmonic(step), target.dim)))
+    }
+
+    /// The warm-up of textbook HMC, which learns nothing but how long a trajectory should last.
+    pub fn with_fixed_step(
+        length: Option<usize>,
+        size: f64,
+        start: &Start,
+        target: &mut Target,
+        rng: &mut Generator,
+    ) -> Result<(Self, Point, Integrator), Error> {
+        let (point, _) = approach(start.point(target, rng)?, length, target);
+        let warmup = Self::new(Schedule::without_fits(length.unwrap_or(200)), size);
+        Ok((
+            warmup,
+            point,
+            Integrator::new(Metric::unit(target.dim), Step::plain(size), target.dim),
+        ))
+    }
+
+    fn new(schedule: Schedule, step: f64) -> Self {
+        Self {
+            schedule,
+            centring: Centring::as_written(0),
             duration: Duration::default(),
             fitter: Fitter::default(),
             window: Window::default(),
             search: SizeSearch::new(step, MAX_STEP),
-            target_accept,
-            began_at_mode,
+            target_accept: None,
+            began_at_mode: false,
             transitions: 0.0,
             steps: 0.0,
-        };
-        Ok((warmup, point, Integrator::new(metric, Step::harmonic(step), target.dim)))
+        }
     }
 
     /// The most doublings worth making now. Long trajectories under a poor metric teach less
@@ -94,12 +123,13 @@ impl Warmup {
         target: &mut Target,
     ) {
         self.schedule.done += 1;
+        let Some(target_accept) = self.target_accept else { return };
         self.transitions += 1.0;
         self.steps += f64::from(statistics.steps);
         // Splitting hides the error of a step that is too large, at a price.
         let split = std::mem::take(&mut integrator.splits) as f64 / f64::from(statistics.steps);
-        let acceptance = statistics.acceptance * (1.0 - 1.0 * split).max(0.0);
-        let mut size = self.search.update(acceptance - self.target_accept);
+        let acceptance = statistics.acceptance * (1.0 - split).max(0.0);
+        let mut size = self.search.update(acceptance - target_accept);
         if let Some(left) = self.schedule.until_fit() {
             let capacity = (WINDOW_NUMBERS / target.dim).max(50);
             if left < capacity {
@@ -120,7 +150,6 @@ impl Warmup {
     }
 
     fn refit(&mut self, point: &mut Point, integrator: &mut Integrator, target: &mut Target) {
-        let done = self.schedule.done;
         let age = self.schedule.age();
         self.window.keep_latest(if self.began_at_mode { age - age / 8 } else { age - age / 3 });
         let is_climbing = self.window.is_climbing();
@@ -152,5 +181,13 @@ impl Warmup {
         self.duration =
             Duration::new(moments.position.widest(self.window.len(), &integrator.metric));
         (self.transitions, self.steps) = (0.0, 0.0);
+    }
+}
+
+/// Climbs towards the posterior, unless there is to be no warm-up.
+fn approach(point: Point, length: Option<usize>, target: &mut Target) -> (Point, Metric) {
+    match length {
+        Some(0) => (point, Metric::unit(target.dim)),
+        _ => mode::approach(point, target),
     }
 }

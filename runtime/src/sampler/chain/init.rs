@@ -113,24 +113,13 @@ impl Start<'_> {
 
     /// Finds a point where the log density and its gradient are finite, at centring 1.
     pub fn point(&self, target: &mut Target, rng: &mut Generator) -> Result<Point, Error> {
-        self.search(target, rng, |target, point| {
-            target.evaluate(point);
-            point.is_finite()
-        })
-    }
-
-    fn search(
-        &self,
-        target: &mut Target,
-        rng: &mut Generator,
-        is_usable: impl Fn(&mut Target, &mut Point) -> bool,
-    ) -> Result<Point, Error> {
         let mut first = None;
         for radius in RADII.into_iter().flat_map(|radius| [radius; TRIES]) {
             let mut position = Vector::from_fn(target.dim, |_| rng.random_range(-radius..radius));
             self.impose(target, &mut position)?;
             let mut point = Point::at(position);
-            if is_usable(target, &mut point) {
+            target.evaluate(&mut point);
+            if point.is_finite() || (!target.uses_gradient && point.log_density.is_finite()) {
                 return Ok(point);
             }
             // The first failure is the one to explain: later ones may be overflows far from zero.

@@ -3,14 +3,22 @@
 mod init;
 mod progress;
 mod runner;
+mod running;
 mod settings;
+mod stepper;
 
 pub use init::{Init, Start};
 pub use runner::sample;
+pub use running::Running;
 pub use settings::Settings;
-pub(super) use settings::{require, shared_methods};
+pub(super) use settings::{require, require_positive, require_probability, shared_methods};
+pub use stepper::{Stepper, Transition};
 
-use super::{random::Generator, target::Target};
+use super::{
+    Ladder,
+    random::Generator,
+    target::{Point, Target},
+};
 use crate::{Error, Statistics};
 
 /// A sampler with its settings.
@@ -23,9 +31,16 @@ pub trait Algorithm: Sync {
     /// Refuses the settings of its own that cannot work in `dim` dimensions.
     fn check(&self, dim: usize) -> Result<(), Error>;
 
+    fn uses_gradient(&self) -> bool;
+
     /// Whether its chains start from a survey of the modes, where no start is given.
     fn surveys(&self) -> bool {
         false
+    }
+
+    /// How many series of draws a chain reports in turn.
+    fn strands(&self, _dim: usize) -> usize {
+        1
     }
 
     /// Begins a chain on a target with at least one coordinate.
@@ -44,11 +59,29 @@ pub trait Kernel: Send {
 
     fn is_warming_up(&self) -> bool;
 
-    fn position(&self) -> &[f64];
+    /// Where the chain is. Whoever moves it must evaluate it.
+    fn point(&mut self) -> &mut Point;
+
+    /// Shows every number that can change after warm-up, to be saved or overwritten.
+    fn visit_state(&mut self, visit: Visitor) {
+        self.point().visit(visit);
+    }
+
+    /// The temperatures, if the chain has any.
+    fn ladder(&self) -> Option<Ladder> {
+        None
+    }
+}
+
+pub type Visitor<'a> = &'a mut dyn FnMut(&mut [f64]);
+
+pub fn visit_count(count: &mut usize, visit: Visitor) {
+    let mut number = [*count as f64];
+    visit(&mut number);
+    *count = number[0] as usize;
 }
 
 /// The statistics of a transition that follows no Hamiltonian.
 pub fn without_trajectory(log_density: f64, acceptance: f64) -> Statistics {
-    let (energy, step_size) = (f64::NAN, f64::NAN);
-    Statistics { log_density, acceptance, energy, step_size, ..Statistics::default() }
+    Statistics { log_density, acceptance, ..Statistics::UNKNOWN }
 }

@@ -20,43 +20,43 @@ impl Progress {
         (!quiet && std::io::stderr().is_terminal())
             .then(|| Self { began: Instant::now(), bars: OnceLock::new() })
     }
-
-    pub fn of_chain(&self, chain: usize, draws: usize) -> ChainProgress<'_> {
-        ChainProgress { run: self, chain, draws, bar: None, iterations: 0, next_look: 0 }
-    }
 }
 
 /// The bar of one chain, which goes away with it.
 pub struct ChainProgress<'a> {
-    run: &'a Progress,
+    run: Option<&'a Progress>,
     chain: usize,
-    draws: usize,
     bar: Option<ProgressBar>,
     iterations: usize,
     next_look: usize,
 }
 
-impl ChainProgress<'_> {
-    /// Counts an iteration, after which the chain holds `kept` draws.
-    pub fn tick(&mut self, kept: usize) {
+impl<'a> ChainProgress<'a> {
+    pub fn new(run: Option<&'a Progress>, chain: usize) -> Self {
+        Self { run, chain, bar: None, iterations: 0, next_look: 0 }
+    }
+
+    /// Counts an iteration, before which the chain holds `kept` of `goal` draws.
+    pub fn tick(&mut self, kept: usize, goal: usize) {
+        let Some(run) = self.run else { return };
         self.iterations += 1;
         if self.iterations < self.next_look {
             return;
         }
         // Reading the clock costs a good part of a fast transition, so look once a millisecond.
-        let elapsed = self.run.began.elapsed();
+        let elapsed = run.began.elapsed();
         self.next_look = self.iterations + self.iterations / (1 + elapsed.as_millis() as usize);
         if elapsed < PATIENCE {
             return;
         }
         let bar = self.bar.get_or_insert_with(|| {
             let style = ProgressStyle::with_template("{prefix} {bar:30} {pos}/{len} {msg}");
-            let bar = self.run.bars.get_or_init(MultiProgress::new).add(ProgressBar::hidden());
-            bar.set_length(self.draws as u64);
+            let bar = run.bars.get_or_init(MultiProgress::new).add(ProgressBar::hidden());
             bar.with_style(style.expect("the template is valid"))
                 .with_prefix(format!("chain {}", self.chain))
                 .with_finish(ProgressFinish::AndClear)
         });
+        bar.set_length(goal as u64);
         bar.set_position(kept as u64);
         bar.set_message(match kept {
             0 => format!("warming up, iteration {}", self.iterations),

@@ -1,96 +1,221 @@
 //! Runs the chains of any sampler, in parallel, and gathers their draws.
 //!
+//! A run that may be stopped or saved goes in rounds, after each of which its chains are equally
+//! long however few threads there are. The clock decides the rounds, but never a draw.
 //! Only [`sample`] is generic over the model, so the samplers compile once.
 
-use super::{Algorithm, Kernel, Start, progress::Progress};
+use super::{
+    Algorithm, Running,
+    progress::{ChainProgress, Progress},
+    running::Plan,
+};
+use crate::fit::Origin;
 use crate::sampler::{
-    adapt::{Landing, survey},
-    random::{Generator, generator},
-    target::Target,
+    Ladder,
+    control::{Checkpoint, Shortfall, Watch},
 };
-use crate::{
-    Axis, Chain, Error, Evaluator, Fit, Kind, LogDensity, Role, Run, Statistics, Structure,
-    VariableInfo,
-};
-use rayon::prelude::*;
+use crate::{Chain, Draws, Error, Evaluator, Fit, LogDensity, Run, Statistics, Structure};
+use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
-pub fn sample<M: LogDensity>(algorithm: &dyn Algorithm, model: &M) -> Result<Fit<M>, Error> {
-    let structure = model.structure();
-    let run = run(algorithm, model.dim(), structure.as_deref(), &|| Box::new(model.evaluator()))?;
-    Ok(Fit::new(run, structure))
+/// Rounds grow until they take this long.
+const ROUND: Duration = Duration::from_millis(200);
+
+pub fn sample<M: LogDensity>(
+    algorithm: &dyn Algorithm,
+    model: &M,
+) -> Result<(Fit<M>, Vec<Ladder>), Error> {
+    let evaluator = || Box::new(model.evaluator()) as Box<dyn Evaluator>;
+    let (draws, ladders) = run(algorithm, model.dim(), model.structure(), &evaluator)?;
+    Ok((Fit::from_draws(draws), ladders))
 }
 
-type NewEvaluator<'a> = &'a (dyn Fn() -> Box<dyn Evaluator + 'a> + Sync);
+type NewEvaluator<'m> = &'m (dyn Fn() -> Box<dyn Evaluator + 'm> + Sync);
 
-/// What the chains of a run have in common.
-struct Job<'a> {
-    algorithm: &'a dyn Algorithm,
+fn run(
+    algorithm: &dyn Algorithm,
     dim: usize,
-    structure: Option<&'a dyn Structure>,
-    evaluator: NewEvaluator<'a>,
-    seed: u64,
-    survey: Survey,
-    /// The values in a draw.
-    width: usize,
-    progress: Option<Progress>,
+    structure: Option<Arc<dyn Structure>>,
+    evaluator: NewEvaluator,
+) -> Result<(Draws, Vec<Ladder>), Error> {
+    let (settings, control) = (algorithm.settings(), &algorithm.settings().control);
+    let watch = control.watch()?;
+    let mut checkpoint = control.checkpoint.as_deref().map(Checkpoint::open).transpose()?;
+    let saved_seed = checkpoint.as_ref().and_then(Checkpoint::seed);
+    let mut plan = Plan::new(algorithm, dim, structure, saved_seed)?;
+    check_memory(settings.chains, settings.draws, plan.width)?;
+    if let Some(checkpoint) = &mut checkpoint {
+        checkpoint.claim(algorithm, plan.seed, &plan.variables)?;
+    }
+    let progress = Progress::new(settings.quiet);
+    if algorithm.surveys() {
+        plan.survey(&mut *evaluator());
+    }
+    let threads = Threads::new(settings.threads.map(|threads| threads.min(settings.chains)))?;
+    let job = Job { plan, watch, threads, abandoned: AtomicBool::new(false) };
+
+    let in_rounds = control.is_in_rounds();
+    let begun = job.threads.map(Vec::from_iter(0..settings.chains), &|number| {
+        let goal = if in_rounds { 0 } else { settings.draws };
+        job.begin(number, evaluator(), progress.as_ref(), goal)
+    });
+    let begun = begun.into_iter().collect::<Result<Vec<_>, _>>()?;
+    let Some(mut chains) = begun.into_iter().collect::<Option<Vec<_>>>() else {
+        let reason = job.watch.reason().map_or("", Shortfall::cause);
+        return Err(Error::Inference(format!("there are no draws: {reason} during warm-up")));
+    };
+    if let Some(checkpoint) = &mut checkpoint {
+        checkpoint.restore(chains.iter_mut().map(|(running, _)| running).collect())?;
+    }
+
+    let mut goal = settings.draws;
+    let shortfall = loop {
+        job.extend(&mut chains, goal, checkpoint.as_mut())?;
+        if chains[0].0.kept() < goal {
+            break job.watch.reason();
+        }
+        let Some(until) = control.until(settings.draws) else { break None };
+        let so_far = job.gather(chains.iter().map(|(running, _)| running.chain.clone()), goal);
+        match until.next_goal(&so_far) {
+            Ok(None) => break None,
+            Ok(Some(next)) if check_memory(2 * settings.chains, next, job.plan.width).is_ok() => {
+                goal = next;
+            }
+            Ok(Some(_)) => break Some(Shortfall::Memory),
+            Err(shortfall) => break Some(shortfall),
+        }
+    };
+    let ladders = chains.iter().filter_map(|(running, _)| running.kernel.ladder()).collect();
+    let kept = chains[0].0.kept().min(goal);
+    let mut draws = job.gather(chains.into_iter().map(|(running, _)| running.chain), kept);
+    if let Some(shortfall) = shortfall {
+        draws = shortfall.mark(draws, goal, job.plan.structure);
+    }
+    Ok((draws, ladders))
+}
+
+struct Job<'a> {
+    plan: Plan<'a>,
+    watch: Watch,
+    threads: Threads,
     /// Set when a chain fails or panics, so that the others do not run on for nothing.
     abandoned: AtomicBool,
 }
 
-fn run<'a>(
-    algorithm: &'a dyn Algorithm,
-    dim: usize,
-    structure: Option<&'a dyn Structure>,
-    evaluator: NewEvaluator<'a>,
-) -> Result<Run, Error> {
-    let settings = algorithm.settings();
-    settings.check()?;
-    algorithm.check(dim)?;
-    let variables = structure.map_or_else(|| vec![positions(dim)], |s| s.variables().to_vec());
-    let width = variables.iter().map(VariableInfo::size).sum();
-    check_memory(settings.chains, settings.draws, width)?;
-    let seed = settings.seed.unwrap_or_else(|| rand::random::<u32>().into());
-    let (progress, abandoned) = (Progress::new(settings.quiet), AtomicBool::new(false));
-    let survey = Survey::new(algorithm, seed, &mut Target::new(&mut *evaluator(), structure, dim));
-    let job =
-        Job { survey, algorithm, dim, structure, evaluator, seed, width, progress, abandoned };
+type Watched<'m, 'p> = (Running<'m>, ChainProgress<'p>);
 
-    let numbers = 0..settings.chains;
-    let in_parallel = || numbers.clone().into_par_iter().map(|k| job.chain(k)).collect();
-    let chains: Vec<_> = match settings.threads.map(|threads| threads.min(settings.chains)) {
-        Some(1) => numbers.map(|k| job.chain(k)).collect(),
-        None => in_parallel(),
-        Some(threads) => rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build()
-            .map_err(|error| Error::Inference(format!("cannot start {threads} threads: {error}")))?
-            .install(in_parallel),
-    };
-    let chains = chains.into_iter().collect::<Result<_, _>>()?;
-    Ok(Run { sampler: algorithm.name().to_owned(), seed, variables, chains })
-}
+impl Job<'_> {
+    /// Warms a chain up and keeps `goal` draws. Returns nothing if it is stopped in warm-up.
+    fn begin<'m, 'p>(
+        &self,
+        number: usize,
+        evaluator: Box<dyn Evaluator + 'm>,
+        progress: Option<&'p Progress>,
+        goal: usize,
+    ) -> Result<Option<Watched<'m, 'p>>, Error> {
+        let on_failure = SetOnDrop(&self.abandoned);
+        let mut running = self.plan.begin(number, evaluator)?;
+        let mut bar = ChainProgress::new(progress, number);
+        let draws = self.plan.algorithm.settings().draws;
+        let mut goes_on = |kept| {
+            bar.tick(kept, draws);
+            !self.abandoned.load(Ordering::Relaxed) && self.watch.reason().is_none()
+        };
+        let is_warm = running.warm_up(|| goes_on(0));
+        running.open_stream();
+        running.extend(goal, goes_on);
+        std::mem::forget(on_failure);
+        Ok(is_warm.then_some((running, bar)))
+    }
 
-/// What is learned once for all chains.
-pub struct Survey {
-    pub landings: Vec<Landing>,
-    gradient_evaluations: u64,
-}
+    /// Brings all chains to `goal` draws, or to one lesser length if the run is stopped.
+    fn extend(
+        &self,
+        chains: &mut [Watched],
+        goal: usize,
+        mut checkpoint: Option<&mut Checkpoint>,
+    ) -> Result<(), Error> {
+        let round = |chains: &mut [Watched], end: usize, may_stop: bool| {
+            self.threads.map(chains.iter_mut().collect(), &|(running, bar): &mut Watched| {
+                running.extend(end, |kept| {
+                    bar.tick(kept, goal);
+                    !may_stop || self.watch.reason().is_none()
+                });
+            });
+        };
+        let mut length = 1_usize;
+        while chains[0].0.kept() < goal && self.watch.reason().is_none() {
+            let (began, end) = (Instant::now(), goal.min(chains[0].0.kept() + length));
+            round(chains, end, true);
+            if self.watch.reason().is_some() {
+                let longest = chains.iter().map(|(running, _)| running.kept()).max();
+                round(chains, longest.unwrap_or(0), false);
+            }
+            length *= if began.elapsed() < ROUND { 2 } else { 1 };
+            if let Some(checkpoint) = &mut checkpoint {
+                checkpoint.append(chains.iter_mut().map(|(running, _)| running))?;
+            }
+        }
+        checkpoint.map_or(Ok(()), Checkpoint::sync)
+    }
 
-impl Survey {
-    pub fn new(algorithm: &dyn Algorithm, seed: u64, target: &mut Target) -> Self {
-        let is_wanted =
-            algorithm.surveys() && algorithm.settings().init.is_random() && target.dim > 0;
-        let landings =
-            if is_wanted { survey(target, &mut generator(seed, usize::MAX)) } else { Vec::new() };
-        Self { landings, gradient_evaluations: target.gradient_evaluations }
+    /// The first `kept` draws of each chain.
+    fn gather(&self, chains: impl Iterator<Item = Chain>, kept: usize) -> Draws {
+        let Plan { algorithm, dim, ref structure, seed, ref variables, width, .. } = self.plan;
+        let cut = |mut chain: Chain| {
+            chain.statistics.truncate(kept);
+            chain.values.truncate(kept * width);
+            untangle(chain, algorithm.strands(dim), width)
+        };
+        let (sampler, variables) = (algorithm.name().to_owned(), variables.clone());
+        let run = Run { sampler, seed, variables, chains: chains.map(cut).collect() };
+        let model = structure.as_ref().map(|structure| structure.name().to_owned());
+        Draws::with_origin(run, structure.clone(), Origin { model, ..Origin::default() })
     }
 }
 
-/// The one variable of a density without names.
-fn positions(dim: usize) -> VariableInfo {
-    let axes = vec![Axis { name: None, length: dim, labels: None }];
-    VariableInfo { name: "x".to_owned(), axes, kind: Kind::Real, role: Role::Parameter }
+/// Lays series that were drawn in turn end to end. Left in turn, their draws would look
+/// uncorrelated at short lags, and the effective sample size would be overstated.
+fn untangle(chain: Chain, strands: usize, width: usize) -> Chain {
+    if strands == 1 {
+        return chain;
+    }
+    let order = (0..strands).flat_map(|first| (first..chain.statistics.len()).step_by(strands));
+    let statistics = order.clone().map(|at| chain.statistics[at]).collect();
+    let values = order.flat_map(|at| &chain.values[at * width..][..width]).copied().collect();
+    Chain { values, statistics, ..chain }
+}
+
+/// Where the chains run.
+enum Threads {
+    Caller,
+    CurrentPool,
+    Own(ThreadPool),
+}
+
+impl Threads {
+    fn new(count: Option<usize>) -> Result<Self, Error> {
+        Ok(match count {
+            None => Self::CurrentPool,
+            Some(1) => Self::Caller,
+            Some(count) => {
+                Self::Own(ThreadPoolBuilder::new().num_threads(count).build().map_err(|error| {
+                    Error::Inference(format!("cannot start {count} threads: {error}"))
+                })?)
+            }
+        })
+    }
+
+    fn map<T: Send, U: Send>(&self, items: Vec<T>, work: &(dyn Fn(T) -> U + Sync)) -> Vec<U> {
+        let in_parallel = |items: Vec<T>| items.into_par_iter().map(work).collect();
+        match self {
+            Self::Caller => items.into_iter().map(work).collect(),
+            Self::CurrentPool => in_parallel(items),
+            Self::Own(pool) => pool.install(|| in_parallel(items)),
+        }
+    }
 }
 
 /// Asks for the memory of all chains at once, as each alone may be granted where all cannot be.
@@ -116,82 +241,5 @@ struct SetOnDrop<'a>(&'a AtomicBool);
 impl Drop for SetOnDrop<'_> {
     fn drop(&mut self) {
         self.0.store(true, Ordering::Relaxed);
-    }
-}
-
-impl Job<'_> {
-    fn chain(&self, number: usize) -> Result<Chain, Error> {
-        let on_failure = SetOnDrop(&self.abandoned);
-        let settings = self.algorithm.settings();
-        let mut rng = generator(self.seed, number);
-        let mut evaluator = (self.evaluator)();
-        let mut target = Target::new(&mut *evaluator, self.structure, self.dim);
-        let start = settings.init.of_chain(number, &self.survey.landings);
-        let mut kernel = begin(self.algorithm, &start, &mut target, &mut rng)?;
-        let mut progress = self.progress.as_ref().map(|run| run.of_chain(number, settings.draws));
-        let mut goes_on = |kept| {
-            progress.iter_mut().for_each(|progress| progress.tick(kept));
-            !self.abandoned.load(Ordering::Relaxed)
-        };
-
-        let mut chain = Chain::default();
-        while kernel.is_warming_up() && goes_on(0) {
-            kernel.advance(&mut target, &mut rng);
-            chain.warmup += 1;
-        }
-        let failed_in_warmup = target.evaluator.failed_solves();
-        chain.values = vec![0.0; settings.draws * self.width];
-        chain.statistics.reserve_exact(settings.draws);
-        while chain.statistics.len() < settings.draws && goes_on(chain.statistics.len()) {
-            let kept = chain.statistics.len();
-            // A divergence counts against the fit even if its draw is thinned away.
-            let mut diverged = false;
-            for _ in (1..settings.thin).take_while(|_| goes_on(kept)) {
-                diverged |= kernel.advance(&mut target, &mut rng).diverged;
-            }
-            let statistics = kernel.advance(&mut target, &mut rng);
-            chain
-                .statistics
-                .push(Statistics { diverged: diverged | statistics.diverged, ..statistics });
-            let values = &mut chain.values[kept * self.width..][..self.width];
-            target.evaluator.values(kernel.position(), &mut rng, values);
-        }
-        let surveying = if number == 0 { self.survey.gradient_evaluations } else { 0 };
-        chain.gradient_evaluations = target.gradient_evaluations + surveying;
-        chain.failed_solves = target.evaluator.failed_solves() - failed_in_warmup;
-        std::mem::forget(on_failure);
-        Ok(chain)
-    }
-}
-
-/// Begins a chain of `algorithm`, or one that stands still where there is nothing to sample.
-pub fn begin(
-    algorithm: &dyn Algorithm,
-    start: &Start,
-    target: &mut Target,
-    rng: &mut Generator,
-) -> Result<Box<dyn Kernel>, Error> {
-    if target.dim > 0 {
-        return algorithm.begin(start, target, rng);
-    }
-    Ok(Box::new(Still { log_density: start.point(target, rng)?.log_density }))
-}
-
-/// The chain of a model without parameters, whose draws differ only in their random values.
-struct Still {
-    log_density: f64,
-}
-
-impl Kernel for Still {
-    fn advance(&mut self, _: &mut Target, _: &mut Generator) -> Statistics {
-        super::without_trajectory(self.log_density, 1.0)
-    }
-
-    fn is_warming_up(&self) -> bool {
-        false
-    }
-
-    fn position(&self) -> &[f64] {
-        &[]
     }
 }

@@ -1,7 +1,7 @@
 //! The settings that every sampler takes.
 
 use super::Init;
-use crate::Error;
+use crate::{Error, sampler::control::Control};
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -14,6 +14,7 @@ pub struct Settings {
     pub threads: Option<usize>,
     pub init: Init,
     pub quiet: bool,
+    pub control: Control,
 }
 
 impl Default for Settings {
@@ -27,6 +28,7 @@ impl Default for Settings {
             threads: None,
             init: Init::default(),
             quiet: false,
+            control: Control::default(),
         }
     }
 }
@@ -47,6 +49,7 @@ impl Settings {
             let message = "`warmup + draws * thin` is more iterations than can be counted";
             return Err(Error::Settings(message.to_owned()));
         }
+        self.control.check(self.draws)?;
         self.init.check(self.chains)
     }
 }
@@ -62,6 +65,14 @@ pub fn require(
         return Ok(());
     }
     Err(Error::Settings(format!("`{name}` must be {rule}, but it is {value}")))
+}
+
+pub fn require_positive(name: &str, value: f64) -> Result<(), Error> {
+    require(value > 0.0 && value.is_finite(), name, "finite and above 0", value)
+}
+
+pub fn require_probability(name: &str, value: f64) -> Result<(), Error> {
+    require(value > 0.0 && value < 1.0, name, "above 0 and below 1", value)
 }
 
 /// Gives a sampler with a `settings` field its constructor, the shared setters and `sample`.
@@ -120,17 +131,71 @@ macro_rules! shared_methods {
             self
         }
 
+        /// Stops when `handle` is cancelled, and returns the finished draws as a partial fit.
+        pub fn cancel_with(mut self, handle: &$crate::Cancel) -> Self {
+            self.settings.control.cancel = Some(handle.clone());
+            self
+        }
+
+        /// Stops after about this long, and returns the finished draws as a partial fit.
+        pub fn time_limit(mut self, limit: std::time::Duration) -> Self {
+            self.settings.control.time_limit = Some(limit);
+            self
+        }
+
+        /// Stops at Ctrl-C, and returns the finished draws as a partial fit. A second Ctrl-C, or
+        /// one after the run, ends the process. A program with a handler of its own should use
+        /// [`cancel_with`](Self::cancel_with) instead.
+        pub fn stop_on_ctrl_c(mut self) -> Self {
+            self.settings.control.ctrl_c = true;
+            self
+        }
+
+        /// Goes on beyond `draws` until every element has this bulk and tail effective sample
+        /// size, and an R-hat of at most 1.01.
+        pub fn until_ess(mut self, ess: impl Into<f64>) -> Self {
+            self.settings.control.ess = Some(ess.into());
+            self
+        }
+
+        /// Limits the draws of a chain under [`until_ess`](Self::until_ess); by default to 100
+        /// times `draws`.
+        pub fn max_draws(mut self, draws: usize) -> Self {
+            self.settings.control.max_draws = Some(draws);
+            self
+        }
+
+        /// Streams the draws to this file. If it exists, the run repeats its warm-up, goes on from
+        /// the last saved draw, and gives the same bits as an unbroken run.
+        pub fn checkpoint(mut self, path: impl AsRef<std::path::Path>) -> Self {
+            self.settings.control.checkpoint = Some(path.as_ref().to_owned());
+            self
+        }
+
+        /// Begins one chain that moves a transition at a time.
+        ///
+        /// # Errors
+        ///
+        /// If a setting is not valid, or there is no point of positive density to start from.
+        pub fn stepper<'m>(
+            &self,
+            model: &'m impl $crate::LogDensity,
+        ) -> Result<$crate::Stepper<'m>, $crate::Error> {
+            $crate::Stepper::new(self, model)
+        }
+
         /// Draws from the posterior of `model`.
         ///
         /// # Errors
         ///
-        /// If a setting is not valid, the draws cannot fit in memory, or a chain finds no point
-        /// of positive density to start from.
+        /// If a setting is not valid, the draws cannot fit in memory, a chain finds no point of
+        /// positive density to start from, the run is stopped in warm-up, or its checkpoint cannot
+        /// be used.
         pub fn sample<M: $crate::LogDensity>(
             &self,
             model: &M,
         ) -> Result<$crate::Fit<M>, $crate::Error> {
-            $crate::sampler::chain::sample(self, model)
+            $crate::sampler::chain::sample(self, model).map(|(fit, _)| fit)
         }
     };
 }

@@ -46,6 +46,11 @@ impl Step {
         Self { size, kick: sine / (1.0 + cosine), drift: sine, may_split: true }
     }
 
+    /// A step of the same kind.
+    pub fn resized(self, size: f64) -> Self {
+        if self.may_split { Self::harmonic(size) } else { Self::plain(size) }
+    }
+
     pub fn reversed(self) -> Self {
         Self { size: -self.size, kick: -self.kick, drift: -self.drift, ..self }
     }

@@ -4,10 +4,11 @@ use super::{Integrator, straight::Straight, tree::Tree};
 use crate::Statistics;
 use crate::sampler::{
     adapt::Warmup,
-    chain::Kernel,
+    chain::{Kernel, Visitor, visit_count},
     random::Generator,
     target::{Point, Target},
 };
+use rand::RngExt;
 
 /// How the length of each trajectory is decided.
 #[derive(Clone, Copy, Debug)]
@@ -29,7 +30,9 @@ pub struct Hamiltonian {
     max_depth: u8,
     tree: Tree,
     straight: Straight,
-    transitions: u64,
+    /// The greatest share by which the steps of a trajectory are shortened.
+    jitter: f64,
+    transitions: usize,
 }
 
 impl Hamiltonian {
@@ -37,10 +40,21 @@ impl Hamiltonian {
         (warmup, point, integrator): (Warmup, Point, Integrator),
         lengths: Lengths,
         max_depth: u8,
+        jitter: f64,
     ) -> Self {
         let dim = point.position.len();
         let (tree, straight) = (Tree::new(dim, max_depth), Straight::new(dim));
-        Self { point, integrator, warmup, lengths, max_depth, tree, straight, transitions: 0 }
+        Self {
+            point,
+            integrator,
+            warmup,
+            lengths,
+            max_depth,
+            tree,
+            straight,
+            jitter,
+            transitions: 0,
+        }
     }
 
     /// The steps of the next trajectory, or nothing if it is to search for a U-turn.
@@ -67,6 +81,10 @@ impl Kernel for Hamiltonian {
     fn advance(&mut self, target: &mut Target, rng: &mut Generator) -> Statistics {
         let length = self.next_length(rng);
         let Self { point, integrator, warmup, .. } = self;
+        let step = integrator.step;
+        if self.jitter > 0.0 {
+            integrator.step = step.resized(step.size * (1.0 - self.jitter * rng.random::<f64>()));
+        }
         let statistics = match length {
             Some(length) => self.straight.transition(point, integrator, length, target, rng),
             None => {
@@ -74,6 +92,7 @@ impl Kernel for Hamiltonian {
                 self.tree.transition(point, integrator, depth, target, rng)
             }
         };
+        integrator.step = step;
         if !warmup.schedule.is_over() {
             if length.is_none() {
                 warmup.duration.record(f64::from(statistics.steps) * statistics.step_size);
@@ -87,7 +106,12 @@ impl Kernel for Hamiltonian {
         !self.warmup.schedule.is_over()
     }
 
-    fn position(&self) -> &[f64] {
-        &self.point.position
+    fn point(&mut self) -> &mut Point {
+        &mut self.point
+    }
+
+    fn visit_state(&mut self, visit: Visitor) {
+        self.point.visit(visit);
+        visit_count(&mut self.transitions, visit);
     }
 }

@@ -32,7 +32,9 @@ impl Straight {
             integrator.advance(particle, true, energy, target)
         });
         let acceptance = end.map_or(0.0, |()| acceptance(energy - particle.energy));
-        if happens(rng, acceptance) {
+        let accepted = happens(rng, acceptance);
+        target.decide(&particle.point.position, accepted);
+        if accepted {
             std::mem::swap(point, &mut particle.point);
             energy = particle.energy;
         }

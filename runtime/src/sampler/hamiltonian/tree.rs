@@ -91,7 +91,6 @@ struct Tally {
     initial_energy: f64,
     steps: u32,
     acceptance: f64,
-
     diverged: bool,
     candidate_energy: f64,
 }
@@ -122,7 +121,6 @@ impl Tree {
             initial_energy: energy,
             steps: 0,
             acceptance: 0.0,
-
             diverged: false,
             candidate_energy: energy,
         };
@@ -140,6 +138,7 @@ impl Tree {
             if added >= weight || happens(rng, added / weight) {
                 swap(point, &mut self.candidate);
                 energy = tally.candidate_energy;
+                target.decide(&point.position, true);
             }
             weight += added;
             let [whole, new, ..] = &mut self.spans[..] else { unreachable!("there are two spans") };

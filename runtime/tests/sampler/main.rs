@@ -1,0 +1,10 @@
+//! Tests of the samplers, on densities written by hand.
+
+mod control;
+mod family;
+mod hierarchy;
+mod nuts;
+mod settings;
+mod stepper;
+mod support;
+mod tempering;
