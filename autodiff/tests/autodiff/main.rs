@@ -1,4 +1,6 @@
 //! The crate's integration tests, in one binary.
 
 mod dual;
+mod modes;
 mod primitives;
+mod tape;

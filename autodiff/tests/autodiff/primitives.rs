@@ -1,7 +1,8 @@
-//! Every primitive against differences of its own values, and the special functions against
-//! mpmath.
+//! Every primitive, in every mode of differentiation, against differences of its own values, and
+//! the special functions against mpmath.
 
-use probity_autodiff::{Dual, Primitive, Real};
+use crate::modes::{agreed_slopes, assert_agree};
+use probity_autodiff::{Dual, Primitive, Real, Var, hessian};
 use serde_json::Value;
 
 /// Points at which the primitive is finite and smooth.
@@ -18,6 +19,11 @@ fn points(primitive: Primitive) -> Vec<Vec<f64>> {
     }
     points.retain(|point| is_smooth(primitive, point));
     points
+}
+
+/// The arguments that are real numbers.
+fn free(primitive: Primitive) -> Vec<usize> {
+    (0..primitive.arity()).filter(|&i| !is_fixed(primitive, i)).collect()
 }
 
 /// Whether the argument selects a function, rather than being a real number.
@@ -76,16 +82,28 @@ fn first_and_second_derivatives_match_differences() {
     for &primitive in Primitive::ALL.iter().filter(|&&p| p != Primitive::Detach) {
         let (name, points) = (primitive.name(), points(primitive));
         assert!(points.len() >= 2, "too few points for {name}");
-        let free = || (0..primitive.arity()).filter(|&i| !is_fixed(primitive, i));
+        let free = free(primitive);
         for point in &points {
-            for first in free() {
-                let claimed = slope(primitive, point, first);
-                assert_derivative(claimed, |x| primitive.value(x), point, first, name);
-                for second in free() {
+            let slopes = agreed_slopes(primitive, point, &free);
+            let (_, curvatures) = hessian(
+                |x| {
+                    let argument =
+                        |i| if free.contains(&i) { x[i] } else { Var::from_f64(point[i]) };
+                    Var::primitive(primitive, &(0..x.len()).map(argument).collect::<Vec<_>>())
+                },
+                point,
+            );
+            for &first in &free {
+                assert_derivative(slopes[first], |x| primitive.value(x), point, first, name);
+                for &second in &free {
                     let seed = |(i, &x)| Dual::<1>::variable(x, usize::from(i != second));
                     let duals: Vec<_> = point.iter().enumerate().map(seed).collect();
                     let claimed = slope(primitive, &duals, first).tangents[0];
                     let what = format!("slope {first} of {name}");
+                    if second <= first {
+                        let what = format!("{what} by {second} on the tape at {point:?}");
+                        assert_agree(curvatures[first][second], claimed, &what);
+                    }
                     assert_derivative(
                         claimed,
                         |x| slope(primitive, x, first),
@@ -103,6 +121,24 @@ fn first_and_second_derivatives_match_differences() {
 fn detach_keeps_the_value_and_drops_the_derivative() {
     let detached = Real::primitive(Primitive::Detach, &[Dual::<1>::variable(2.0, 0)]);
     assert_eq!((detached.primal, detached.tangents), (2.0, [0.0]));
+    assert_eq!(agreed_slopes(Primitive::Detach, &[2.0], &[0]), [0.0]);
+}
+
+#[test]
+fn every_mode_takes_the_same_side_at_a_kink() {
+    use Primitive::*;
+    for (primitive, point, expected) in [
+        (Abs, &[0.0][..], &[0.0][..]),
+        (Min, &[1.0, 1.0], &[1.0, 0.0]),
+        (Max, &[1.0, 1.0], &[1.0, 0.0]),
+        (Clamp, &[1.0, 1.0, 2.0], &[1.0, 0.0, 0.0]),
+        (Hypot, &[0.0, 0.0], &[0.0, 0.0]),
+        (Pow, &[0.0, 2.0], &[0.0, 0.0]),
+        (Sqrt, &[0.0], &[f64::INFINITY]),
+        (Softplus, &[0.0], &[0.5]),
+    ] {
+        assert_eq!(agreed_slopes(primitive, point, &free(primitive)), expected, "{primitive:?}");
+    }
 }
 
 #[test]
@@ -164,7 +200,7 @@ fn special_functions_match_mpmath() {
                 None => (number(exact), (primitive.value(&point), 1e-13, 1e-300)),
                 Some(by) => {
                     let absolute = 1e-12 / point[by].abs().max(1.0);
-                    (number(exact), (slope(primitive, &point, by), 1e-8, absolute))
+                    (number(exact), (agreed_slopes(primitive, &point, &[by])[by], 1e-8, absolute))
                 }
             };
             let tolerance = relative * exact.abs() + 16.0 * number(noise) + absolute;

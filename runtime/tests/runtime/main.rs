@@ -4,6 +4,7 @@ mod arviz;
 mod binding;
 mod comparison;
 mod diagnostics;
+mod differentiated;
 mod files;
 mod plots;
 mod predictions;
