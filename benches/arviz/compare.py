@@ -56,7 +56,7 @@ def compare(variables: int) -> None:
     for task, own, theirs in [
         ("summary", ours["summary"], summary_time),
         ("LOO", ours["loo"], loo_time),
-        ("LOO, efficiency known", ours["loo_again"], known_efficiency_time),
+        ("LOO after the summary", ours["loo_again"], known_efficiency_time),
     ]:
         cells = f"{variables} | {task} | {own * 1e3:.2f} | {theirs * 1e3:.1f} | {theirs / own:.1f}"
         print(f"| {cells} |", flush=True)

@@ -57,9 +57,13 @@ impl Structure for Means {
         out: &mut [f64],
     ) -> Result<(), Error> {
         let constant = std::f64::consts::TAU.sqrt().ln();
-        for (term, out) in terms.zip(out.chunks_mut(draws.len())) {
-            for (out, draw) in out.iter_mut().zip(draws) {
-                *out = -0.5 * (self.y[term] - draw[term]).powi(2) - constant;
+        // Eight terms at a time: one cache line of each draw.
+        for (start, out) in terms.step_by(8).zip(out.chunks_mut(8 * draws.len())) {
+            let y = &self.y[start..][..out.len() / draws.len()];
+            for (at, draw) in draws.iter().enumerate() {
+                for (term, (y, theta)) in y.iter().zip(&draw[start..]).enumerate() {
+                    out[term * draws.len() + at] = -0.5 * (y - theta).powi(2) - constant;
+                }
             }
         }
         Ok(())

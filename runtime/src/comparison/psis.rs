@@ -17,10 +17,9 @@ pub(super) fn leave_out(log_likelihood: &mut [f64], efficiency: f64) -> LeftOut 
     // A draw's weight is the reciprocal of its likelihood, so the tail is the least likely draws.
     let count = log_likelihood.len();
     let wanted = (count as f64 / 5.0).min(3.0 * (count as f64 / efficiency).sqrt()).ceil() as usize;
-    let (lowest, &mut next, _) =
-        log_likelihood.select_nth_unstable_by(wanted.min(count - 1), f64::total_cmp);
-    lowest.sort_unstable_by(f64::total_cmp);
-    let least = log_likelihood[0];
+    let cut = wanted.min(count - 1);
+    sort_lowest(log_likelihood, cut);
+    let (least, next) = (log_likelihood[0], log_likelihood[cut]);
     if least.is_infinite() {
         return LeftOut { elpd: least, pareto_k: f64::INFINITY };
     }
@@ -37,6 +36,16 @@ pub(super) fn leave_out(log_likelihood: &mut [f64], efficiency: f64) -> LeftOut 
     // An unsmoothed weight times its likelihood is `e^least`, whatever the draw.
     let weighted = body.len() as f64 + smoothed.iter().zip(&raw).map(|(s, r)| s / r).sum::<f64>();
     LeftOut { elpd: least + (weighted / weights).ln(), pareto_k }
+}
+
+/// Puts the values up to position `last` where a full sort would.
+fn sort_lowest(values: &mut [f64], last: usize) {
+    // Integers compare faster. This makes them order as the values do, and is its own inverse.
+    let flip = |keys: &mut [i64]| keys.iter_mut().for_each(|key| *key ^= (*key >> 63) & i64::MAX);
+    let keys = bytemuck::cast_slice_mut(values);
+    flip(keys);
+    keys.select_nth_unstable(last).0.sort_unstable();
+    flip(keys);
 }
 
 /// Replaces increasing weights by the quantiles of a distribution fitted to them, and returns its
