@@ -31,6 +31,8 @@ mod scope;
 mod shape;
 mod signature;
 mod statement;
+#[cfg(test)]
+mod tests;
 mod value;
 mod variable;
 
