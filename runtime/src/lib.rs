@@ -4,6 +4,8 @@
 mod text;
 
 mod comparison;
+#[doc(hidden)]
+pub mod compiled;
 mod data;
 mod density;
 mod diagnostics;
