@@ -216,3 +216,11 @@ impl Checkpoint {
         Error::File(format!("cannot resume from {path}: {cause}. Remove it, or use another path"))
     }
 }
+
+impl Drop for Checkpoint {
+    fn drop(&mut self) {
+        // Closing is not enough: a process that another thread is spawning shares the open file,
+        // and would keep the next run locked out.
+        let _ = self.file.unlock();
+    }
+}
