@@ -85,10 +85,12 @@ fn diagnostics_do_not_depend_on_scale_or_offset() {
         let got = [
             moved.ess_mean(),
             moved.ess_bulk(),
+            moved.ess_tail(),
+            moved.r_hat(),
             moved.mcse_mean() / scale,
             moved.mcse_sd() / scale,
         ];
-        let want = ["ess_mean", "ess_bulk", "mcse_mean", "mcse_sd"]
+        let want = ["ess_mean", "ess_bulk", "ess_tail", "rhat_rank", "mcse_mean", "mcse_sd"]
             .map(|name| numbers(&expected[name])[0]);
         assert_close(&got, &want, tolerance, &format!("scale {scale}, offset {offset}"));
     }
