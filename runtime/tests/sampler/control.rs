@@ -38,7 +38,11 @@ impl<F: Fn(usize) + Sync> LogDensity for Counted<F> {
 }
 
 fn cancelling_at(draw: usize, handle: &Cancel) -> impl LogDensity {
-    counted(move |kept| (kept == draw).then(|| handle.cancel()).unwrap_or(()))
+    counted(move |kept| {
+        if kept == draw {
+            handle.cancel();
+        }
+    })
 }
 
 #[track_caller]
@@ -70,7 +74,11 @@ fn chains_that_share_a_thread_all_have_draws_when_stopped() {
 #[test]
 fn a_time_limit_stops_the_run() {
     let (sampler, limit) = (Nuts::new().chains(1).seed(1), Duration::from_secs(1));
-    let slow = counted(|kept| (kept == 10).then(|| std::thread::sleep(limit)).unwrap_or(()));
+    let slow = counted(|kept| {
+        if kept == 10 {
+            std::thread::sleep(limit);
+        }
+    });
     let fit = sampler.clone().time_limit(limit).sample(&slow).unwrap();
     assert_partial(&fit, "`time_limit`, at 10 of 1000");
     let at_once = sampler.clone().time_limit(Duration::ZERO).sample(&slow);
@@ -194,7 +202,11 @@ fn ctrl_c_stops_a_run_that_asked_for_it_and_afterwards_the_process() {
     use std::os::unix::process::ExitStatusExt;
     if env::var("CHILD").is_ok() {
         let sampler = Nuts::new().chains(1).stop_on_ctrl_c();
-        let pressing = counted(|kept| (kept == 300).then(|| raise(SIGINT).unwrap()).unwrap_or(()));
+        let pressing = counted(|kept| {
+            if kept == 300 {
+                raise(SIGINT).unwrap();
+            }
+        });
         assert_partial(&sampler.sample(&pressing).unwrap(), "Ctrl-C, at 300 of 1000");
         assert_eq!(sampler.sample(&pressing).unwrap().len(), 1000);
         println!("survived");
