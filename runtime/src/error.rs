@@ -42,3 +42,9 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
+
+impl From<probity_distributions::ArgumentError> for Error {
+    fn from(error: probity_distributions::ArgumentError) -> Self {
+        Self::Settings(error.to_string())
+    }
+}

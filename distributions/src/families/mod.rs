@@ -18,7 +18,8 @@ macro_rules! families {
     ($d:tt $($module:ident::$name:ident,)*) => {
         $(mod $module;)*
 
-        pub(crate) mod types {
+        /// The families alone, for a prelude.
+        pub mod types {
             $(pub use super::$module::$name;)*
         }
 

@@ -1,7 +1,27 @@
-//! What a `prob!` model runs on. Only generated code should name anything here.
+//! What a `prob!` model runs on. Only generated code and tests should name anything here.
+//!
+//! The gradient and the draws come from the model's [`Code`]. Everything that is rare or slow, such
+//! as wording an error, comes from interpreting its `Description`, which costs no compile time.
 
+mod blueprint;
 mod code;
+mod conversion;
+mod evaluator;
+mod explain;
+mod host;
+mod inputs;
+mod inverse;
+mod layout;
+mod model;
+mod reference;
 mod routines;
+mod session;
 
+pub use blueprint::{Blueprint, Outside};
 pub use code::*;
+pub use conversion::{Field, Fields, FromNumber, seeded};
+pub use evaluator::CompiledEvaluator;
+pub use host::RoutineHost;
+pub use model::Compiled;
+pub use reference::Reference;
 pub use routines::Routines;

@@ -103,11 +103,16 @@ impl Bound {
     pub fn describe(&self, index: usize) -> String {
         self.source.describe(index)
     }
+
+    /// Names the whole argument likewise.
+    pub(crate) fn subject(&self) -> String {
+        self.source.at(&[])
+    }
 }
 
 impl fmt::Debug for Bound {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} with the shape {:?}", self.source.at(&[]), self.shape)
+        write!(f, "{} with the shape {:?}", self.subject(), self.shape)
     }
 }
 

@@ -1,0 +1,158 @@
+//! The Rust items that stand for a model: its type, its constructors and the type of its draws.
+//!
+//! They are thin. The work is done by `Compiled`, which the runtime compiles once for all models.
+
+mod attributes;
+mod constructors;
+mod diagram;
+mod draw;
+mod outside;
+mod shadow;
+
+use crate::check::{Diagnostics, Outcome};
+use crate::lower::{Lowered, Reading, lower};
+use crate::syntax::ast::{Items, Model};
+use attributes::Attributes;
+use probity_autodiff::graph::{Description, Element};
+use proc_macro2::{Ident, Literal, TokenStream, TokenTree};
+use quote::{format_ident, quote};
+
+/// The items for one model. `library` is the path of the crate `probity`.
+pub fn model(
+    library: &TokenTree,
+    model: &Model,
+    items: &Items,
+    diagnostics: &Diagnostics,
+) -> Outcome<TokenStream> {
+    let attributes = Attributes::parse(model, diagnostics);
+    let lowered = lower(model, items, Reading::Density, diagnostics)?;
+    let Attributes { kept, conditions, derives, without: _ } = attributes?;
+    let bytes = Literal::byte_string(&description(model, items, &lowered, diagnostics)?.to_bytes());
+    let (Model { name, visibility, .. }, draw) = (model, draw_name(model));
+    let (draw_type, read_draw) = (draw::declaration(model, &lowered), draw::reader(&lowered));
+    let (constructors, outside) = (constructors::all(model, &lowered), outside::function(&lowered));
+    let (shields, shadow) = (shadow::shields(&lowered), shadow::function(&lowered));
+    let diagram = diagram::dot(model, &lowered);
+    Ok(quote! {
+        #kept
+        #[derive(#(#derives),*)]
+        #visibility struct #name(#library::__private::Compiled);
+
+        #conditions
+        #draw_type
+
+        #conditions
+        #[allow(dead_code, deprecated, non_snake_case, unused_qualifications, unused_variables)]
+        #[allow(clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
+        const _: () = {
+            use #library::__private as __p;
+
+            #outside
+
+            static __BLUEPRINT: __p::Blueprint =
+                __p::Blueprint::new(#bytes, ::core::option::Option::None, outside);
+
+            const _: () = {
+                #shields
+                #shadow
+
+                impl #name {
+                    #constructors
+
+                    /// Draws from the posterior by NUTS, in 4 chains of 1000 draws.
+                    ///
+                    /// # Errors
+                    /// If a chain finds no point of positive density to start from.
+                    pub fn sample(&self) -> ::core::result::Result<__p::Fit<Self>, __p::Error> {
+                        __p::Nuts::new().sample(self)
+                    }
+
+                    /// The log density as the compiler reads it, before any optimisation.
+                    pub fn graph() -> ::std::string::String {
+                        __BLUEPRINT.graph()
+                    }
+
+                    /// What depends on what, in Graphviz's DOT language.
+                    pub fn dot() -> &'static str {
+                        #diagram
+                    }
+                }
+            };
+
+            impl __p::LogDensity for #name {
+                fn dim(&self) -> usize {
+                    __p::LogDensity::dim(&self.0)
+                }
+
+                fn evaluator(&self) -> impl __p::Evaluator {
+                    __p::LogDensity::evaluator(&self.0)
+                }
+
+                fn structure(&self) -> ::core::option::Option<::std::sync::Arc<dyn __p::Structure>> {
+                    __p::LogDensity::structure(&self.0)
+                }
+            }
+
+            impl __p::Model for #name {
+                type Draw = #draw;
+
+                #read_draw
+            }
+
+            #[doc(hidden)]
+            impl ::core::convert::AsRef<__p::Compiled> for #name {
+                fn as_ref(&self) -> &__p::Compiled {
+                    &self.0
+                }
+            }
+        };
+    })
+}
+
+/// Stands in for a model that was refused. rustc says nothing about the uses of a type that is an
+/// error, and shows a repeated error only once.
+pub fn stub(model: &Model, error: &TokenStream) -> TokenStream {
+    let (Model { name, visibility, .. }, draw) = (model, draw_name(model));
+    quote! {
+        #visibility type #name = #error;
+        #visibility type #draw = #name;
+    }
+}
+
+fn description(
+    model: &Model,
+    items: &Items,
+    lowered: &Lowered,
+    diagnostics: &Diagnostics,
+) -> Outcome<Description> {
+    Ok(Description {
+        name: plain(&model.name),
+        arguments: lowered.arguments.clone(),
+        sizes: lowered.sizes.clone(),
+        density: lowered.program.clone(),
+        inverse: lower(model, items, Reading::Inverse, diagnostics)?.program,
+    })
+}
+
+fn draw_name(model: &Model) -> Ident {
+    format_ident!("{}Draw", model.name, span = model.name.span())
+}
+
+/// A name without the `r#` that lets it be a keyword.
+fn plain(name: &Ident) -> String {
+    name.to_string().trim_start_matches("r#").to_owned()
+}
+
+fn element_type(element: Element) -> TokenStream {
+    match element {
+        Element::F64 => quote!(f64),
+        Element::I64 => quote!(i64),
+        Element::U64 => quote!(u64),
+        Element::Usize | Element::Index(_) => quote!(usize),
+        Element::Bool => quote!(bool),
+    }
+}
+
+fn nested(element: TokenStream, rank: usize) -> TokenStream {
+    (0..rank).fold(element, |inner, _| quote!(::std::vec::Vec<#inner>))
+}

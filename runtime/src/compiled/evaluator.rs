@@ -1,0 +1,67 @@
+//! One chain's use of a model's emitted code.
+
+use super::{Code, Gradient, LaneKind, Prepared, Workspace};
+use crate::{Evaluator, Standardised};
+
+/// An evaluator on a model's emitted code.
+pub struct CompiledEvaluator<'a> {
+    code: &'a Code,
+    gradient: Gradient,
+    prepared: &'a Prepared,
+    workspace: Workspace,
+    centring: Vec<f64>,
+}
+
+impl<'a> CompiledEvaluator<'a> {
+    /// `None` if this build or this processor lacks the lanes.
+    pub(super) fn new(
+        code: &'a Code,
+        prepared: &'a Prepared,
+        dim: usize,
+        lanes: LaneKind,
+    ) -> Option<Self> {
+        let (gradient, workspace) = ((code.gradient)(lanes)?, Workspace::default());
+        let mut evaluator = Self { code, gradient, prepared, workspace, centring: vec![1.0; dim] };
+        // The workspace grows now, so that no transition allocates.
+        evaluator.log_density(&vec![0.0; dim], &mut vec![0.0; dim]);
+        evaluator.workspace.routines.failed_solves = 0;
+        Some(evaluator)
+    }
+}
+
+impl Evaluator for CompiledEvaluator<'_> {
+    #[inline]
+    fn log_density(&mut self, position: &[f64], gradient: &mut [f64]) -> f64 {
+        (self.gradient)(self.prepared, &mut self.workspace, position, &self.centring, gradient)
+    }
+
+    fn values(&mut self, position: &[f64], rng: &mut dyn rand::Rng, values: &mut [f64]) {
+        values.fill(f64::NAN);
+        (self.code.values)(
+            self.prepared,
+            &mut self.workspace,
+            position,
+            &self.centring,
+            rng,
+            values,
+        );
+    }
+
+    fn set_centring(&mut self, centring: &[f64]) {
+        self.centring.copy_from_slice(centring);
+    }
+
+    fn standardise(&mut self, position: &[f64], parts: Standardised<'_>) {
+        (self.code.standardise)(
+            self.prepared,
+            &mut self.workspace,
+            position,
+            &self.centring,
+            parts,
+        );
+    }
+
+    fn failed_solves(&self) -> u64 {
+        self.workspace.routines.failed_solves
+    }
+}

@@ -1,0 +1,167 @@
+//! A model with its data, as samplers and fits see it.
+
+use super::inputs::Inputs;
+use super::layout::Layout;
+use super::{Code, CompiledEvaluator, LaneKind, Prepared, Reference, explain, inverse};
+use crate::binding::Bound;
+use crate::{Error, Evaluator, LogDensity, Standardised, Structure, VariableInfo};
+use probity_autodiff::graph::Program;
+use std::fmt;
+use std::sync::{Arc, Once};
+
+/// What the type of every `prob!` model wraps. It is not generic, so it compiles once.
+#[derive(Clone)]
+pub struct Compiled(Arc<Instance>);
+
+pub(super) struct Instance {
+    pub inputs: Inputs,
+    pub layout: Layout,
+    code: Option<(Code, Prepared)>,
+    centred: Vec<usize>,
+}
+
+impl Compiled {
+    pub(super) fn new(inputs: Inputs, bound: &[Bound]) -> Result<Self, Error> {
+        let program = &inputs.blueprint.description().density;
+        let slices: Vec<&[f64]> = inputs.values.iter().map(Vec::as_slice).collect();
+        let code = match inputs.blueprint.code.map(|code| code()) {
+            Some(code) => match (code.prepare)(&slices) {
+                Some(prepared) => Some((code, prepared)),
+                None => {
+                    explain::measure(program, &inputs, bound)?;
+                    return Err(Error::Data(
+                        "the model needs more memory than there is for data of this size"
+                            .to_owned(),
+                    ));
+                }
+            },
+            None => None,
+        };
+        let measures = match &code {
+            Some((_, prepared)) => prepared.measures.clone(),
+            None => explain::measure(program, &inputs, bound)?,
+        };
+        let layout = Layout::new(program, &inputs, measures);
+        let spans = program.coordinates.iter().zip(&layout.coordinates);
+        let centred = spans.filter(|(span, _)| span.centring.is_some());
+        let centred = centred.flat_map(|(_, coordinates)| coordinates.clone()).collect();
+        Ok(Self(Arc::new(Instance { inputs, layout, code, centred })))
+    }
+
+    /// The emitted code on these lanes, if this build and this processor have them.
+    pub fn on_lanes(&self, lanes: LaneKind) -> Option<CompiledEvaluator<'_>> {
+        self.0.on_lanes(lanes)
+    }
+
+    /// The model as it was written, on the interpreter.
+    pub fn reference(&self) -> Reference<'_> {
+        self.0.reference()
+    }
+}
+
+impl Instance {
+    pub fn density(&self) -> &'static Program {
+        &self.inputs.blueprint.description().density
+    }
+
+    fn on_lanes(&self, lanes: LaneKind) -> Option<CompiledEvaluator<'_>> {
+        let (code, prepared) = self.code.as_ref()?;
+        CompiledEvaluator::new(code, prepared, self.layout.dim(), lanes)
+    }
+
+    pub fn reference(&self) -> Reference<'_> {
+        Reference::new(self)
+    }
+
+    pub fn evaluator(&self) -> impl Evaluator {
+        match LaneKind::ALL.into_iter().find_map(|lanes| self.on_lanes(lanes)) {
+            Some(fastest) => Either(Box::new(fastest)),
+            None => Either(Box::new(self.reference())),
+        }
+    }
+}
+
+struct Either<'a>(Box<dyn Evaluator + 'a>);
+
+impl Evaluator for Either<'_> {
+    fn log_density(&mut self, position: &[f64], gradient: &mut [f64]) -> f64 {
+        self.0.log_density(position, gradient)
+    }
+
+    fn values(&mut self, position: &[f64], rng: &mut dyn rand::Rng, values: &mut [f64]) {
+        self.0.values(position, rng, values);
+    }
+
+    fn set_centring(&mut self, centring: &[f64]) {
+        self.0.set_centring(centring);
+    }
+
+    fn standardise(&mut self, position: &[f64], parts: Standardised<'_>) {
+        self.0.standardise(position, parts);
+    }
+
+    fn failed_solves(&self) -> u64 {
+        self.0.failed_solves()
+    }
+}
+
+impl LogDensity for Compiled {
+    fn dim(&self) -> usize {
+        self.0.layout.dim()
+    }
+
+    fn evaluator(&self) -> impl Evaluator {
+        static NOTE: Once = Once::new();
+        if cfg!(debug_assertions) {
+            NOTE.call_once(|| {
+                eprintln!(
+                    "note: this build is not optimised; sampling is much faster with `--release`"
+                );
+            });
+        }
+        self.0.evaluator()
+    }
+
+    fn structure(&self) -> Option<Arc<dyn Structure>> {
+        Some(self.0.clone())
+    }
+}
+
+impl Structure for Instance {
+    fn name(&self) -> &str {
+        &self.inputs.blueprint.description().name
+    }
+
+    fn variables(&self) -> &[VariableInfo] {
+        &self.layout.variables
+    }
+
+    fn centred(&self) -> &[usize] {
+        &self.centred
+    }
+
+    fn unconstrain(&self, given: &[(String, Vec<f64>)], position: &mut [f64]) -> Result<(), Error> {
+        inverse::unconstrain(self, given, position)
+    }
+
+    fn explain(&self, position: &[f64]) -> Option<String> {
+        explain::position(self, position)
+    }
+
+    fn gradient_cost(&self) -> Option<f64> {
+        self.code.as_ref().map(|(_, prepared)| prepared.cost)
+    }
+}
+
+/// Shows the sizes, since the data would fill pages.
+impl fmt::Debug for Compiled {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Inputs { blueprint, values, .. } = &self.0.inputs;
+        let mut sizes = f.debug_map();
+        for (number, size) in blueprint.description().sizes.iter().enumerate() {
+            let value = values[Inputs::cell(blueprint, number)][0] as usize;
+            sizes.entry(&format_args!("{}", size.name), &value);
+        }
+        sizes.finish()
+    }
+}
