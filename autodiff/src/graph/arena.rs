@@ -128,7 +128,8 @@ impl Graph {
         self.nodes.len()
     }
 
-    pub(super) fn table_sizes(&self) -> (usize, usize, usize) {
+    /// How many loops, variables and arrays there are.
+    pub fn table_sizes(&self) -> (usize, usize, usize) {
         (self.loops.len(), self.vars.len(), self.arrays.len())
     }
 

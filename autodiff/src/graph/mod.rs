@@ -12,6 +12,7 @@ mod array;
 mod build;
 mod builder;
 mod forward;
+mod generative;
 mod interpret;
 mod linearise;
 mod node;
@@ -25,12 +26,14 @@ mod statement;
 mod tame;
 mod tape;
 mod trace;
+mod usage;
 
 pub use affine::Affine;
 pub use arena::{Graph, Loop};
 pub use array::{Array, Home, Layout, Port};
 pub use builder::{Builder, View};
 pub use forward::forward;
+pub use generative::{Generative, Purpose, Remark};
 pub use interpret::{Event, Host, Interpreter, SystemFunction};
 pub use node::{ArrayId, Binder, IntOp, LoopId, Node, NodeId, Op, Reduction, Stage, Type, VarId};
 pub use numbering::Numbering;
@@ -43,6 +46,7 @@ pub use reverse::{Derivatives, reverse};
 pub use rewrite::{Rewriter, Rule};
 pub use statement::{Block, Call, Mode, Note, Routine, Statement, System, Transform, visit};
 pub use trace::{Traced, TracedMask};
+pub use usage::live_arrays;
 
 /// A hash map whose order of iteration is the same in every build.
 pub type Map<K, V> = rustc_hash::FxHashMap<K, V>;

@@ -1,6 +1,6 @@
 //! A model as the compiler hands it to the runtime, beside the code that it emits.
 
-use super::{ArrayId, Block, Graph, NodeId};
+use super::{ArrayId, Block, Generative, Graph, NodeId};
 use serde::{Deserialize, Serialize};
 
 /// Everything about a model that is not its compiled code.
@@ -16,6 +16,8 @@ pub struct Description {
     pub density: Program,
     /// Finds the coordinates of the parameters whose values are not NaN.
     pub inverse: Program,
+    /// Scores and simulates the observations. A model may be too large to have one.
+    pub generative: Option<Generative>,
 }
 
 impl Description {

@@ -7,10 +7,8 @@ mod diagnostics;
 mod jump;
 mod proof;
 mod suggest;
-mod usage;
 
 pub use diagnostics::{Diagnostics, Outcome, Reported};
 pub use jump::jumps;
 pub use proof::{essential, may_break};
 pub use suggest::{Wanted, unknown};
-pub use usage::live_arrays;

@@ -10,10 +10,10 @@ mod outside;
 mod shadow;
 
 use crate::check::{Diagnostics, Outcome};
-use crate::lower::{Lowered, Reading, lower};
+use crate::lower::{Lowered, Outside, Reading, lower};
 use crate::syntax::ast::{Items, Model};
 use attributes::Attributes;
-use probity_autodiff::graph::{Description, Element};
+use probity_autodiff::graph::{Description, Element, Generative};
 use proc_macro2::{Ident, Literal, TokenStream, TokenTree};
 use quote::{format_ident, quote};
 
@@ -131,6 +131,23 @@ fn description(
         sizes: lowered.sizes.clone(),
         density: lowered.program.clone(),
         inverse: lower(model, items, Reading::Inverse, diagnostics)?.program,
+        generative: generative(model, items, &lowered.outside),
+    })
+}
+
+fn generative(model: &Model, items: &Items, known: &[Outside]) -> Option<Generative> {
+    let Lowered { program, outside, notes, .. } =
+        lower(model, items, Reading::Generative, &Diagnostics::default()).ok()?;
+    let mut notes = notes?;
+    // Only values are asked for, so it does not matter which arguments depend on parameters.
+    let key = |one: &Outside| (one.path.tokens().to_string(), one.arguments.as_ref().map(Vec::len));
+    let number = |own| Some(known.iter().position(|other| key(other) == key(own))? as u32);
+    let remark = |variable| notes.remarks.remove(&variable).unwrap_or_default();
+    Some(Generative {
+        remarks: (0..program.variables.len()).map(remark).collect(),
+        outside: outside.iter().map(number).collect::<Option<_>>()?,
+        fresh: notes.fresh,
+        program,
     })
 }
 

@@ -113,7 +113,7 @@ impl<'a> Lower<'a> {
         Ok(parts.into_iter().reduce(union).unwrap_or(Bounds::NONE))
     }
 
-    fn constraint(
+    pub(super) fn constraint(
         &mut self,
         distribution: &Distribution<'a>,
         unit: Unit<'_>,
@@ -278,6 +278,9 @@ impl<'a> Lower<'a> {
         unit: Unit<'_>,
         own: Option<ArrayId>,
     ) -> Outcome<Sampled> {
+        if self.reading == Reading::Generative {
+            return self.read_back(name, distribution, x, unit);
+        }
         let (mut distribution, mut seen, mut wanted) = (distribution, None, self.guard.full);
         if let Form::Given(base, data) = &distribution.form {
             let data = self.pick(data, 0, unit)?;

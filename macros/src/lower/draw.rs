@@ -44,7 +44,7 @@ impl<'a> Lower<'a> {
         Ok(self.converted(&Tensor::real(view?), outline.element()))
     }
 
-    fn draw_from_family(
+    pub(super) fn draw_from_family(
         &mut self,
         family: Family,
         arguments: &[generic::Value<Traced>],
@@ -82,7 +82,7 @@ impl<'a> Lower<'a> {
     }
 
     /// One outcome from within bounds.
-    fn draw_one(
+    pub(super) fn draw_one(
         &mut self,
         distribution: &Distribution<'a>,
         bounds: Bounds<Traced>,

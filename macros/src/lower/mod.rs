@@ -19,6 +19,7 @@ mod distribution;
 mod draw;
 mod expression;
 mod flow;
+mod generative;
 mod hidden_markov;
 mod mathematics;
 mod matrix;
@@ -30,6 +31,7 @@ mod requirement;
 mod scope;
 mod shape;
 mod signature;
+mod simulation;
 mod statement;
 #[cfg(test)]
 mod tests;
@@ -39,13 +41,14 @@ mod variable;
 pub use call::Outside;
 pub use scope::Definition;
 
-use crate::check::{Diagnostics, Outcome, Reported, live_arrays};
+use crate::check::{Diagnostics, Outcome, Reported};
 use crate::syntax::Source;
 use crate::syntax::ast::{Items, Model};
 use flow::{Guard, UserLoop};
+use generative::Notes;
 use probity_autodiff::graph::{
     Argument, ArrayId, Binder, Builder, Coordinates, Graph, Map, NodeId, Program, Role, Site, Size,
-    Statement, Variable,
+    Statement, Variable, live_arrays,
 };
 use proc_macro2::Ident;
 use scope::{Names, Scope};
@@ -59,6 +62,8 @@ pub enum Reading {
     Density,
     /// The position of a draw.
     Inverse,
+    /// What a draw says of the observations: their log likelihood, and others in their place.
+    Generative,
 }
 
 /// A model in the graph, and what its Rust interface needs.
@@ -72,6 +77,7 @@ pub struct Lowered {
     pub definitions: Vec<Definition>,
     /// For each random or kept value, the arguments and variables that it directly depends on.
     pub parents: BTreeMap<String, (Role, Names)>,
+    pub notes: Option<Notes>,
 }
 
 /// What a `let mut` turns out to need, from what is assigned to it later.
@@ -99,6 +105,10 @@ pub fn lower(
             continue;
         }
         let lowered = lower.finish(status);
+        if reading == Reading::Generative {
+            // What cannot be drawn from is no mistake until someone asks for a simulation.
+            return status.map(|()| lowered);
+        }
         let status = status.and(found.status());
         diagnostics.absorb(found);
         return status.map(|()| lowered);
@@ -155,6 +165,7 @@ struct Lower<'a> {
     fields: Vec<(Ident, proc_macro2::TokenStream)>,
     definitions: Vec<Definition>,
     parents: BTreeMap<String, (Role, Names)>,
+    notes: Option<Notes>,
 }
 
 impl<'a> Lower<'a> {
@@ -167,6 +178,7 @@ impl<'a> Lower<'a> {
     ) -> Self {
         let mut builder = Builder::default();
         Self {
+            notes: (reading == Reading::Generative).then(|| Notes::new(&mut builder.graph)),
             guard: Guard::always(&mut builder.graph),
             builder,
             items,
@@ -246,6 +258,6 @@ impl<'a> Lower<'a> {
             ..
         } = self;
         let program = Program { graph, block, coordinates, variables, sites };
-        Lowered { program, arguments, sizes, outside, fields, definitions, parents }
+        Lowered { program, arguments, sizes, outside, fields, definitions, parents, notes: self.notes }
     }
 }

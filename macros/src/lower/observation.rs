@@ -1,12 +1,12 @@
 //! `left ~ D;` where the left is data, and densities that are asked for.
 
-use super::Lower;
 use super::density::{Event, Stray, Unit};
 use super::distribution::{Distribution, Form};
 use super::place::{MemoryKind, root};
 use super::requirement::Message;
 use super::scope::{Meaning, Origin};
 use super::value::{Operand, Tensor, Value};
+use super::{Lower, Reading};
 use crate::check::Outcome;
 use crate::syntax::Source;
 use crate::syntax::ast::{Expr, ExprKind};
@@ -77,6 +77,10 @@ impl<'a> Lower<'a> {
             let unit = Unit { shape: &shape, index, owner: &owner };
             let event = this.pick_event(&distribution, &event, unit)?;
             let density = this.ln_density(&distribution, &event, unit, Stray::Refused)?;
+            if this.reading == Reading::Generative {
+                this.observe(&distribution, &event, unit, density);
+                return Ok(());
+            }
             let message = this.circumstances(&distribution, &event[0], unit, density)?;
             this.add_term(density.0, message);
             Ok(())

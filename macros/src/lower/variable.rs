@@ -6,8 +6,8 @@ use crate::check::Outcome;
 use crate::syntax::ast::Let;
 use probity_autodiff::Primitive;
 use probity_autodiff::graph::{
-    Array, ArrayId, Element, Extent, Home, NodeId, Port, Range, Role, Stage, Statement, Variable,
-    View,
+    Array, ArrayId, Element, Extent, Home, LoopId, NodeId, Port, Range, Role, Stage, Statement,
+    Variable, View,
 };
 use proc_macro2::Ident;
 
@@ -15,7 +15,7 @@ use proc_macro2::Ident;
 pub struct Reported {
     pub name: String,
     array: ArrayId,
-    prefix: Vec<NodeId>,
+    pub prefix: Vec<NodeId>,
 }
 
 impl Lower<'_> {
@@ -49,9 +49,22 @@ impl Lower<'_> {
                 "each value in a draw needs a name of its own, and `{full}` is taken; {advice}"
             );
         }
+        self.fields.push((field, declaration.attributes.clone()));
+        Ok(self.new_variable(full, role, element, &self.loops.clone(), shape))
+    }
+
+    /// A variable with an axis for each of these open loops, and then this shape.
+    pub(super) fn new_variable(
+        &mut self,
+        full: String,
+        role: Role,
+        element: Element,
+        loops: &[LoopId],
+        shape: &[NodeId],
+    ) -> Reported {
         let zero = self.graph().int(0);
         let (mut axes, mut prefix) = (Vec::new(), Vec::new());
-        for over in self.loops.clone() {
+        for &over in loops {
             let (first, count) = (self.graph().bounds(over).from, self.graph().trip_count(over));
             axes.push(
                 self.extent(count, if self.builder.depth_of(&[first]) == 0 { first } else { zero }),
@@ -63,8 +76,7 @@ impl Lower<'_> {
         let home = Home::Port(Port::Values, self.variables.len() as u32);
         let array = self.graph().new_array(Array::new(&full, lengths, Stage::Parameter).at(home));
         self.variables.push(Variable { name: full.clone(), element, role, array, axes });
-        self.fields.push((field, declaration.attributes.clone()));
-        Ok(Reported { name: full, array, prefix })
+        Reported { name: full, array, prefix }
     }
 
     /// An axis that is long enough for every iteration.
@@ -98,7 +110,7 @@ impl Lower<'_> {
 
     /// Puts a value into the draw. Where the statement does not run, the draw holds NaN.
     pub(super) fn record(&mut self, variable: &Reported, view: &View) {
-        if self.reading == Reading::Density {
+        if self.reading != Reading::Inverse {
             let graph = &mut self.builder.graph;
             let (real, absent) = (graph.as_real(view.element), graph.real(f64::NAN));
             let view = View {

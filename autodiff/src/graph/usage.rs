@@ -1,6 +1,6 @@
 //! Which memory a block's results depend on.
 
-use probity_autodiff::graph::{ArrayId, Binder, Graph, Map, Set, Statement};
+use super::{ArrayId, Binder, Graph, Map, Set, Statement};
 
 /// The arrays and variables that the statements for which `is_result` holds depend on, however
 /// indirectly.
