@@ -5,6 +5,8 @@ mod check;
 mod interface;
 mod lower;
 mod syntax;
+#[cfg(test)]
+mod tests;
 
 use check::Diagnostics;
 use proc_macro2::{TokenStream, TokenTree};

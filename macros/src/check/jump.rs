@@ -6,7 +6,7 @@ const TRIALS: usize = 12;
 const HALVINGS: usize = 40;
 
 /// Nothing outside the graph can be run while it is compiled, so it says "cannot tell".
-struct Unknown;
+pub struct Unknown;
 
 impl Host for Unknown {
     fn call(&self, _: &Call, _: &[f64], _: &[&[f64]], _: &mut [&mut [f64]], _: SystemFunction<'_>) {

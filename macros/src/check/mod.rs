@@ -9,6 +9,6 @@ mod proof;
 mod suggest;
 
 pub use diagnostics::{Diagnostics, Outcome, Reported};
-pub use jump::jumps;
+pub use jump::{Unknown, jumps};
 pub use proof::{essential, may_break};
 pub use suggest::{Wanted, unknown};

@@ -45,6 +45,13 @@ fn habit(name: &str, wanted: Wanted) -> Option<&'static str> {
         ("inv_gamma", _) => "write `InverseGamma(shape, scale)`",
         ("lkj_corr_cholesky" | "LKJCholeskyCov", _) => "write `LkjCholesky(k, eta)`",
         ("TruncatedNormal", _) => "write `Normal(mean, sd).between(a, b)`",
+        ("truncate" | "truncated", _) => "write `D.above(a)`, `D.below(b)` or `D.between(a, b)`",
+        ("censored", _) => "write `D.right_censored(flag)` or `D.left_censored(flag)`",
+        ("prod", _) => "write `x.product()`",
+        ("inv" | "inverse", _) => "the inverse of `m` times `v` is `m.solve(v)`",
+        ("fold" | "filter" | "for_each" | "scan" | "push", Wanted::Method) => {
+            "write a `for` loop that changes a `let mut`"
+        }
         ("HalfFlat", _) => "write `Flat.above(0.0)`",
         ("Deterministic", _) => "keep a value in the draws with `pub let x = ..;`",
         ("Potential", _) => "add to the log density with `factor(e);`",
@@ -85,7 +92,7 @@ pub fn unknown(name: &str, wanted: Wanted, subject: &str, candidates: &[String])
         ),
         Wanted::Method => (
             format!("is not a method of {subject}"),
-            "the language guide lists those there are".to_owned(),
+            "probity's docs/language.md lists the methods".to_owned(),
         ),
     };
     let guess = nearest(name, candidates).map(|nearest| format!("did you mean `{nearest}`?"));

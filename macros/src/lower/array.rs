@@ -1,11 +1,14 @@
 //! Array literals, and the methods that reshape or reduce an array.
 
 use super::Lower;
+use super::requirement::Message;
 use super::shape::formula;
 use super::value::{Operand, Tensor, Value};
 use crate::check::Outcome;
 use crate::syntax::ast::Expr;
-use probity_autodiff::graph::{Element, Graph, IntOp, NodeId, Reduction, Traced, View};
+use probity_autodiff::graph::{
+    Array, Element, Graph, IntOp, NodeId, Reduction, Statement, Traced, View,
+};
 use probity_autodiff::{Primitive, Scalar};
 use probity_distributions::generic::Domain;
 use proc_macro2::Ident;
@@ -17,8 +20,10 @@ pub const METHODS: &[&str] = &[
     "rev",
     "is_some",
     "is_none",
+    "unwrap",
     "unwrap_or",
     "sum",
+    "product",
     "mean",
     "variance",
     "sd",
@@ -108,6 +113,18 @@ impl<'a> Lower<'a> {
             }
             array
         });
+        let row = |view: &View| match self.builder.graph.backing(view) {
+            Some(row) => self.literals.get(&row).cloned(),
+            None => self
+                .builder
+                .graph
+                .constant(view.element)
+                .filter(|_| view.axes.is_empty())
+                .map(|x| vec![x]),
+        };
+        if let Some(rows) = views.iter().map(row).collect::<Option<Vec<_>>>() {
+            self.literals.insert(array, rows.concat());
+        }
         Ok(Tensor { view: self.builder.typed_view(array, kind.node_type()), ..kind }.into())
     }
 
@@ -150,7 +167,7 @@ impl<'a> Lower<'a> {
         arguments: &'a [Expr],
     ) -> Outcome<Tensor> {
         let text = name.to_string();
-        if matches!(text.as_str(), "is_some" | "is_none" | "unwrap_or") {
+        if matches!(text.as_str(), "is_some" | "is_none" | "unwrap" | "unwrap_or") {
             return self.option_method(receiver, name, arguments);
         }
         self.require_rank(receiver, 1..=usize::MAX)?;
@@ -182,19 +199,41 @@ impl<'a> Lower<'a> {
         }
     }
 
+    pub(super) fn require_optional(&self, operand: &Operand) -> Outcome<()> {
+        let source = &operand.source;
+        if !operand.optional {
+            bail!(
+                self,
+                source,
+                "`{source}` is never missing; only data declared as `Option` can be"
+            );
+        }
+        Ok(())
+    }
+
+    /// The elements as if all were there. Whoever uses a missing one must mask it.
+    pub(super) fn unwrapped(&mut self, option: &Tensor) -> Tensor {
+        self.converted(&Tensor { optional: false, ..option.clone() }, option.element)
+    }
+
     fn option_method(
         &mut self,
         receiver: &Operand,
         name: &Ident,
         arguments: &'a [Expr],
     ) -> Outcome<Tensor> {
-        if !receiver.optional {
-            bail!(
-                self,
-                name,
-                "`{}` is never missing; `{name}` is for data declared as `Option`",
-                receiver.source
-            );
+        self.require_optional(receiver)?;
+        if name == "unwrap" {
+            self.exactly::<0>(name, arguments, "")?;
+            let (shape, source) = (self.graph().shape(&receiver.view), &receiver.source);
+            self.each(&shape, &mut |this, index| {
+                let element = this.graph().at(&receiver.view, index);
+                let present = this.graph().equal(element, element);
+                this.require(present, source, |_| {
+                    Message::new(format!("`{source}` is unwrapped where it is missing"))
+                })
+            })?;
+            return Ok(self.unwrapped(receiver));
         } else if name != "unwrap_or" {
             self.exactly::<0>(name, arguments, "")?;
             let view = self.zip(&[receiver], |graph, x| {
@@ -244,6 +283,22 @@ impl<'a> Lower<'a> {
         Ok(Tensor { view, ..kind })
     }
 
+    fn product(&mut self, factors: &Tensor) -> Outcome<NodeId> {
+        let (view, graph) = (factors.reals(self.graph()), &mut self.builder.graph);
+        let (shape, one) = (graph.shape(&view), graph.real(1.0));
+        let stage = graph.stage(view.element);
+        let cell = self.builder.declare(Array::new("product", Vec::new(), stage));
+        self.builder.push(Statement::set(cell, Vec::new(), one));
+        self.each(&shape, &mut |this, index| {
+            let (so_far, factor) =
+                (this.builder.read(cell, Vec::new()), this.graph().at(&view, index));
+            let product = this.graph().mul(so_far, factor);
+            this.builder.push(Statement::set(cell, Vec::new(), product));
+            Ok(())
+        })?;
+        Ok(self.graph().load(cell, Vec::new()))
+    }
+
     fn reduction(&mut self, receiver: &Operand, name: &Ident) -> Outcome<Tensor> {
         let text = name.to_string();
         match (text.as_str(), receiver.element) {
@@ -255,6 +310,10 @@ impl<'a> Lower<'a> {
         }
         if matches!(text.as_str(), "cumulative_sum" | "softmax") {
             self.require_rank(receiver, 1..=1)?;
+        }
+        if text == "product" {
+            let product = self.product(receiver)?;
+            return Ok(self.converted(&Tensor::real(product), receiver.element));
         }
         let is_one_pass =
             matches!(text.as_str(), "sum" | "mean" | "all" | "any" | "cumulative_sum");

@@ -4,11 +4,11 @@ use super::Lower;
 use super::requirement::Message;
 use super::scope::{Meaning, Scope};
 use super::value::{Operand, Tensor, Value};
-use super::{array, distribution, mathematics, matrix};
+use super::{array, distribution, mathematics, matrix, sequence};
 use crate::check::{Outcome, Wanted, unknown};
 use crate::syntax::Source;
 use crate::syntax::ast::{Expr, ExprKind, Function};
-use probity_autodiff::graph::Op;
+use probity_autodiff::graph::{NodeId, Op};
 use probity_distributions::generic::Family;
 use proc_macro2::Ident;
 use std::f64::consts;
@@ -44,10 +44,12 @@ fn known_constant(segments: &[String]) -> Option<f64> {
 }
 
 impl<'a> Lower<'a> {
+    /// `wanted` is the shape that a `let` states for the result, if one does.
     pub(super) fn call(
         &mut self,
         callee: &'a Expr,
         arguments: &'a [Expr],
+        wanted: &[NodeId],
         source: &Source,
     ) -> Outcome<Value<'a>> {
         let name = match &callee.kind {
@@ -67,7 +69,7 @@ impl<'a> Lower<'a> {
                     .collect();
                 self.require_count(
                     name,
-                    arguments,
+                    arguments.len(),
                     closure.patterns.len(),
                     &format!("{name}({})", names.join(", ")),
                 )?;
@@ -83,7 +85,7 @@ impl<'a> Lower<'a> {
         }
         if let Some(function) = self.items.functions.iter().find(|function| function.name == *name)
         {
-            return self.call_function(function, name, arguments);
+            return self.call_function(function, name, arguments, wanted);
         } else if let Some(family) = Family::from_name(&text) {
             return self.family(family, arguments, source);
         }
@@ -143,12 +145,12 @@ impl<'a> Lower<'a> {
     pub(super) fn require_count(
         &self,
         name: impl Into<Source>,
-        arguments: &[Expr],
+        given: usize,
         count: usize,
         spelling: &str,
     ) -> Outcome<()> {
-        if arguments.len() != count {
-            let (plural, given) = (if count == 1 { "" } else { "s" }, arguments.len());
+        if given != count {
+            let plural = if count == 1 { "" } else { "s" };
             bail!(self, name, "`{spelling}` takes {count} argument{plural}, but was given {given}");
         }
         Ok(())
@@ -161,7 +163,7 @@ impl<'a> Lower<'a> {
         arguments: &'a [Expr],
         spelling: &str,
     ) -> Outcome<[&'a Expr; N]> {
-        self.require_count(name, arguments, N, &format!("{name}({spelling})"))?;
+        self.require_count(name, arguments.len(), N, &format!("{name}({spelling})"))?;
         Ok(std::array::from_fn(|k| &arguments[k]))
     }
 
@@ -207,11 +209,17 @@ impl<'a> Lower<'a> {
         function: &'a Function,
         name: &Ident,
         arguments: &'a [Expr],
+        wanted: &[NodeId],
     ) -> Outcome<Value<'a>> {
         function.signature?;
         let names: Vec<String> =
             function.arguments.iter().map(|argument| argument.name.to_string()).collect();
-        self.require_count(name, arguments, names.len(), &format!("{name}({})", names.join(", ")))?;
+        self.require_count(
+            name,
+            arguments.len(),
+            names.len(),
+            &format!("{name}({})", names.join(", ")),
+        )?;
         let given = self.all(arguments, |this, argument| {
             let (value, parents) = this.noting(|this| this.expression(argument));
             Ok((value?, &argument.source, parents))
@@ -223,6 +231,9 @@ impl<'a> Lower<'a> {
         let binding = mem::replace(&mut self.binding, kept.then(|| (name.to_string(), true)));
         let result = self.inline(name, Scope::default(), |this| {
             this.bind_arguments(&function.arguments, given)?;
+            if let Some(ty) = &function.result {
+                this.bind_result_sizes(name, ty, wanted)?;
+            }
             let value = this.block(&function.body)?;
             match (&function.result, &function.body.tail) {
                 (Some(ty), Some(tail)) => this.annotated(value, &tail.source, ty),
@@ -330,13 +341,14 @@ impl<'a> Lower<'a> {
                 value,
                 "iter" | "into_iter" | "collect" | "clone" | "cloned" | "copied" | "to_vec",
             ) => self.exactly::<0>(name, arguments, "").map(|[]| value),
-            (value @ (Value::Range(_) | Value::Tensor(_)), "map") => {
-                let [function] = self.exactly(name, arguments, "|i| ..")?;
-                self.map(value, &receiver.source, function)
+            (value @ (Value::Sequence(_) | Value::Tensor(_)), _)
+                if sequence::METHODS.contains(&text.as_str()) =>
+            {
+                self.sequence_method(value, &receiver.source, name, arguments)
             }
-            (Value::Range(mut span), "rev") => {
-                span.backwards ^= true;
-                self.exactly::<0>(name, arguments, "").map(|[]| Value::Range(span))
+            (Value::Sequence(mut sequence), "rev") => {
+                sequence.span.backwards ^= true;
+                self.exactly::<0>(name, arguments, "").map(|[]| Value::Sequence(sequence))
             }
             (Value::Tensor(tensor), _) => self.tensor_method(
                 Operand { tensor, source: receiver.source.clone() },
@@ -348,7 +360,11 @@ impl<'a> Lower<'a> {
                 self.distribution_method(base, name, arguments, &whole.source)
             }
             (other, _) => {
-                let known = ["map", "rev"].map(str::to_owned);
+                let known: Vec<String> = sequence::METHODS
+                    .iter()
+                    .chain(&["rev"])
+                    .map(|&known| known.to_owned())
+                    .collect();
                 bail!(
                     self,
                     name,
@@ -375,7 +391,7 @@ impl<'a> Lower<'a> {
         } else if let Some(primitive) = mathematics::primitive(&text) {
             self.mathematics(primitive, receiver, name, arguments, is_function)
         } else {
-            let methods = [array::METHODS, matrix::METHODS].concat().into_iter();
+            let methods = [array::METHODS, matrix::METHODS, sequence::METHODS].concat().into_iter();
             let known: Vec<String> =
                 methods.chain(mathematics::names()).map(str::to_owned).collect();
             bail!(

@@ -4,7 +4,7 @@ use super::Lower;
 use super::argument::generic_value;
 use super::distribution::{Components, Distribution, Form, spelling};
 use super::requirement::Message;
-use super::value::{Operand, Tensor};
+use super::value::Operand;
 use crate::check::{Outcome, essential};
 use probity_autodiff::graph::{NodeId, Reduction, Traced};
 use probity_autodiff::{Primitive, Scalar};
@@ -240,10 +240,7 @@ impl<'a> Lower<'a> {
             return density(self, x);
         }
         let present = self.presence(x)?;
-        let known = Operand {
-            tensor: self.converted(&Tensor { optional: false, ..x.tensor.clone() }, x.element),
-            source: x.source.clone(),
-        };
+        let known = Operand { tensor: self.unwrapped(x), source: x.source.clone() };
         let density = self.under(present, |this| density(this, &known))?;
         Ok(self.provided(present, density, 0.0))
     }

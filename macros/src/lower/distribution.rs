@@ -180,7 +180,7 @@ impl<'a> Lower<'a> {
         arguments: &'a [Expr],
         source: &Source,
     ) -> Outcome<Value<'a>> {
-        self.require_count(source, arguments, family.arguments().len(), &spelling(family))?;
+        self.require_count(source, arguments.len(), family.arguments().len(), &spelling(family))?;
         let operands = self.all(arguments, Self::numbers)?;
         let mut outline = Outline {
             kind: Some(family.outcome().kind),
@@ -396,7 +396,7 @@ impl<'a> Lower<'a> {
             }
         };
         let count = spelling.split_terminator(',').count();
-        self.require_count(name, arguments, count, &format!("{name}({spelling})"))?;
+        self.require_count(name, arguments.len(), count, &format!("{name}({spelling})"))?;
         if let (Form::Ordered(inner), "above" | "below" | "between") = (&base.form, text.as_str()) {
             let truncated = self.distribution_method(inner.clone(), name, arguments, source)?;
             return Ok(Value::Distribution(made(

@@ -12,21 +12,33 @@ use proc_macro2::Ident;
 
 /// The most expressions that a model may come to, with its functions written out in place.
 const MOST_STEPS: usize = 200_000;
+/// How deep expressions may nest, through every call of a function or a closure.
+const MOST_NESTING: usize = 1_000;
 /// The longest chain of operations that one value may be.
 const MOST_HEIGHT: usize = 5_000;
 
 impl<'a> Lower<'a> {
     pub(super) fn expression(&mut self, expr: &'a Expr) -> Outcome<Value<'a>> {
         self.steps += 1;
-        if self.steps.max(self.graph().node_count()) > MOST_STEPS {
-            let message = format!(
+        let excess = if self.steps.max(self.graph().node_count()) > MOST_STEPS {
+            Some(format!(
                 "the model passes {MOST_STEPS} operations here, with its functions written out; use loops and arrays for what repeats"
-            );
-            return Err(*self
-                .exhausted
-                .get_or_insert_with(|| self.diagnostics.error(&self.statement, message)));
+            ))
+        } else {
+            (self.nesting == MOST_NESTING).then(|| {
+                format!(
+                    "this is nested more than {MOST_NESTING} deep, with its functions and closures written out; write what repeats as a `for` loop"
+                )
+            })
+        };
+        if let Some(message) = excess {
+            self.exhausted.get_or_insert_with(|| self.diagnostics.error(&self.statement, message));
         }
-        let value = self.evaluate(expr)?;
+        self.exhausted.map_or(Ok(()), Err)?;
+        self.nesting += 1;
+        let value = self.evaluate(expr);
+        self.nesting -= 1;
+        let value = value?;
         if matches!(&value, Value::Tensor(tensor) if self.builder.graph.height(tensor.node()) > MOST_HEIGHT)
         {
             bail!(
@@ -70,7 +82,7 @@ impl<'a> Lower<'a> {
             }
             ExprKind::Binary(operator, left, right) => self.binary(*operator, left, right, expr)?,
             ExprKind::Cast(inner, ty) => self.cast(inner, ty)?,
-            ExprKind::Call(callee, arguments) => return self.call(callee, arguments, source),
+            ExprKind::Call(callee, arguments) => return self.call(callee, arguments, &[], source),
             ExprKind::Method(receiver, name, arguments) => {
                 return self.method(receiver, name, arguments, expr);
             }
@@ -93,11 +105,8 @@ impl<'a> Lower<'a> {
             ExprKind::Range { from: Some(from), to: Some(to), inclusive } => {
                 let [from, to] = [from, to].map(|end| self.fixed_whole(end, "the bound of a loop"));
                 let (from, to) = (from?, to?);
-                return Ok(Value::Range(Span {
-                    from,
-                    to: self.graph().shift(to, i64::from(*inclusive)),
-                    backwards: false,
-                }));
+                let to = self.graph().shift(to, i64::from(*inclusive));
+                return Ok(Span { from, to, backwards: false }.into());
             }
             ExprKind::Range { .. } => {
                 bail!(self, source, "this range needs both of its ends, as in `0..n`")
@@ -126,6 +135,7 @@ impl<'a> Lower<'a> {
             ExprKind::If(condition, then, otherwise) => {
                 return self.conditional(condition, then, otherwise.as_deref(), source);
             }
+            ExprKind::IsSome(..) => bail!(self, source, "`{source}` can only follow `if`"),
             ExprKind::Block(block) => return self.block(block),
         };
         Ok(tensor.into())

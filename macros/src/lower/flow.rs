@@ -2,11 +2,12 @@
 
 use super::Lower;
 use super::scope::Names;
-use super::value::{Operand, Span, Tensor, Value};
+use super::sequence::Item;
+use super::value::{Operand, Tensor, Value};
 use crate::check::{Outcome, jumps};
 use crate::syntax::Source;
-use crate::syntax::ast::{Block, Expr, Pattern};
-use probity_autodiff::graph::{Element, Graph, LoopId, NodeId, Op, Statement, View};
+use crate::syntax::ast::{Block, Expr, ExprKind, Pattern};
+use probity_autodiff::graph::{Graph, LoopId, NodeId, Op, Statement, View};
 use std::mem;
 
 /// When the current statement takes effect.
@@ -100,47 +101,6 @@ impl<'a> Lower<'a> {
             .map(drop)
     }
 
-    /// The positions that a range or an array runs over, and the array if it is one.
-    fn sequence(&mut self, value: Value<'a>, source: &Source) -> Outcome<(Span, Option<Tensor>)> {
-        match value {
-            Value::Range(span) => Ok((span, None)),
-            Value::Tensor(tensor) if tensor.rank() > 0 => {
-                let (from, to) = (self.graph().int(0), self.graph().shape(&tensor.view)[0]);
-                Ok((Span { from, to, backwards: false }, Some(tensor)))
-            }
-            other => bail!(
-                self,
-                source,
-                "expected a range such as `0..n`, or an array, but `{source}` is {}",
-                self.describe(&other)
-            ),
-        }
-    }
-
-    /// Opens a loop over a sequence, and lowers `body` on each of its items.
-    fn iterate<R>(
-        &mut self,
-        (span, array): &(Span, Option<Tensor>),
-        pattern: &Pattern,
-        body: impl FnOnce(&mut Self, Value<'a>) -> Outcome<R>,
-    ) -> Outcome<(LoopId, R)> {
-        let over = self.graph().new_loop(span.from, span.to);
-        let label = match (pattern, array) {
-            (Pattern::Name(name), None) => format!("{name} ="),
-            _ => "element".to_owned(),
-        };
-        self.loops.push(over);
-        let result = self.inside(over, &label, |this, index| {
-            let item = match array {
-                Some(array) => array.narrowed(this.graph().part(&array.view, &[index])),
-                None => Tensor::new(index, Element::Usize),
-            };
-            body(this, item.into())
-        });
-        self.loops.pop();
-        Ok((over, result?))
-    }
-
     pub(super) fn for_loop(
         &mut self,
         pattern: &Pattern,
@@ -158,7 +118,7 @@ impl<'a> Lower<'a> {
                 drop(this.block(body));
             });
         })?;
-        let parents = if sequence.1.is_some() { parents } else { Names::new() };
+        let parents = if matches!(sequence.item, Item::Position) { Names::new() } else { parents };
         let (over, ()) = self.iterate(&sequence, pattern, |this, item| {
             this.in_scope(this.scope.clone(), |this| {
                 this.bind_pattern(pattern, item, &parents)?;
@@ -167,36 +127,30 @@ impl<'a> Lower<'a> {
             })
         })?;
         let body = self.builder.close();
-        self.builder.push(Statement::For { over, backwards: sequence.0.backwards, body });
+        self.builder.push(Statement::For { over, backwards: sequence.span.backwards, body });
         Ok(())
     }
 
-    /// `items.map(function)`
-    pub(super) fn map(
-        &mut self,
-        items: Value<'a>,
-        source: &Source,
-        function: &'a Expr,
-    ) -> Outcome<Value<'a>> {
-        let (sequence, closure) =
-            (self.sequence(items, source)?, self.closure(function, "|i| ..")?);
-        let (over, inner) = self.iterate(&sequence, &closure.patterns[0], |this, item| {
-            let value = this.apply(&closure, vec![item])?;
-            let inner = this.as_operand(value, &closure.body.source)?;
-            let shape = this.graph().shape(&inner.view);
-            if this.builder.depth_of(&shape) == this.builder.depth() {
-                bail!(
-                    this,
-                    &inner.source,
-                    "the rows of an array must have one length, but that of `{}` changes",
-                    inner.source
-                );
-            }
-            Ok(inner)
-        })?;
-        let mapped =
-            Tensor { view: self.builder.close_into_view(over, &inner.view), ..inner.tensor };
-        Ok(if sequence.0.backwards { self.reversed(&mapped) } else { mapped }.into())
+    /// Whether an `if` is taken. An `if let` also binds its name.
+    fn condition(&mut self, condition: &'a Expr) -> Outcome<NodeId> {
+        if let ExprKind::IsSome(pattern, option) = &condition.kind {
+            let (found, parents) = self.noting(|this| {
+                let option = this.operand(option)?;
+                this.require_rank(&option, 0..=0).and(this.require_optional(&option))?;
+                Ok((this.presence(&option)?, this.unwrapped(&option)))
+            });
+            let (present, value) = found.inspect_err(|&reported| self.poison(pattern, reported))?;
+            return self.bind_pattern(pattern, value.into(), &parents).map(|()| present);
+        }
+        let (test, source) = (self.truths(condition)?, &condition.source);
+        if test.rank() > 0 {
+            bail!(
+                self,
+                source,
+                "a condition is a single `bool`, but `{source}` is an array; choose by element with `(0..n).map(|i| if ..)`"
+            );
+        }
+        Ok(test.node())
     }
 
     pub(super) fn conditional(
@@ -206,22 +160,27 @@ impl<'a> Lower<'a> {
         otherwise: Option<&'a Expr>,
         source: &Source,
     ) -> Outcome<Value<'a>> {
-        let test = self.truths(condition).and_then(|test| {
-            if test.rank() > 0 {
-                let source = &test.source;
-                bail!(self, source, "a condition is a single `bool`, but `{source}` is an array; choose by element with `(0..n).map(|i| if ..)`");
-            }
-            Ok(test.node())
-        });
+        let outer = self.scope.clone();
+        let test = self.condition(condition);
+        let inner = mem::replace(&mut self.scope, outer);
         let holds = test.unwrap_or_else(|_| self.graph().bool(false));
         let (fails, outer_terms) = (self.graph().not(holds), mem::take(&mut self.terms));
-        let first = self.under(holds, |this| this.block(then));
+        let first = self.under(holds, |this| this.in_scope(inner, |this| this.block(then)));
         let first_terms = mem::take(&mut self.terms);
         let second = otherwise.map_or(Ok(Value::NOTHING), |otherwise| {
             self.under(fails, |this| this.expression(otherwise))
         });
         let second_terms = mem::replace(&mut self.terms, outer_terms);
         let (_, first, second) = (test?, first?, second?);
+        if let (None, Some(tail), Value::Tensor(_) | Value::Distribution(_)) =
+            (otherwise, &then.tail, &first)
+        {
+            bail!(
+                self,
+                &tail.source,
+                "an `if` that gives a value needs an `else` that gives one too"
+            );
+        }
         if !(first_terms.is_empty() && second_terms.is_empty()) {
             let graph = &mut self.builder.graph;
             let zero = graph.real(0.0);

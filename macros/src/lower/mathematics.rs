@@ -113,15 +113,15 @@ impl<'a> Lower<'a> {
                         "`{name}` compares two values; for the extreme of an array write `{source}.{name}_element()`"
                     )
                 }
-                _ if is_function => bail!(
-                    self,
+                _ if is_function => self.require_count(
                     name,
-                    "`{name}({letters})` takes {arity} of them, but was given {}",
-                    arguments.len() + 1
-                ),
+                    arguments.len() + 1,
+                    arity,
+                    &format!("{name}({letters})"),
+                )?,
                 _ => self.require_count(
                     name,
-                    arguments,
+                    arguments.len(),
                     arity - 1,
                     &format!("x.{name}({})", ["y", "z"][..arity - 1].join(", ")),
                 )?,

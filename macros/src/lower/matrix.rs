@@ -138,7 +138,7 @@ impl<'a> Lower<'a> {
             (2, "x, sd, length")
         };
         if arguments.len() != scalars + 2 {
-            self.require_count(name, arguments, scalars + 1, &format!("{name}({spelling})"))?;
+            self.require_count(name, arguments.len(), scalars + 1, &format!("{name}({spelling})"))?;
         }
         let (points, scalars) = arguments.split_at(arguments.len() - scalars);
         let (points, scalars) =

@@ -21,6 +21,7 @@ mod expression;
 mod flow;
 mod generative;
 mod hidden_markov;
+mod literal;
 mod mathematics;
 mod matrix;
 mod observation;
@@ -29,12 +30,11 @@ mod parameter;
 mod place;
 mod requirement;
 mod scope;
+mod sequence;
 mod shape;
 mod signature;
 mod simulation;
 mod statement;
-#[cfg(test)]
-mod tests;
 mod value;
 mod variable;
 
@@ -144,10 +144,14 @@ struct Lower<'a> {
     /// The arguments and variables behind every name looked up since this was last taken.
     mentioned: Names,
     constants: Map<String, Outcome<Value<'a>>>,
+    /// The elements of each array that is written as a list of constants.
+    literals: Map<ArrayId, Vec<f64>>,
     promotions: Vec<Promotion>,
     mutables: usize,
     solves: u32,
     steps: usize,
+    /// How many expressions are being lowered, one inside the other.
+    nesting: usize,
     /// Set once the model has been found too large.
     exhausted: Option<Reported>,
     /// Results that have no derivative, and what to say if the density reads one.
@@ -198,6 +202,8 @@ impl<'a> Lower<'a> {
             upcoming: Vec::new(),
             mentioned: Names::new(),
             constants: Map::default(),
+            literals: Map::default(),
+            nesting: 0,
             mutables: 0,
             solves: 0,
             steps: 0,

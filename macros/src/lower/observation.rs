@@ -109,7 +109,7 @@ impl<'a> Lower<'a> {
                 root(inner).map_or("x".to_owned(), Ident::to_string)
             ),
             _ => format!(
-                "`{text}` depends on a parameter, so `~` would leave out a Jacobian; make it the parameter, with `let v ~ {prior};`, and compute the rest from it, or write `factor({prior}.ln_pdf({text}));`"
+                "`{text}` depends on a parameter, so `~` could leave out a Jacobian; put the data itself on the left, or declare this value with `let v ~ {prior};` and compute the rest from it; `factor({prior}.ln_pdf({text}));` adds the density as it stands"
             ),
         }
     }

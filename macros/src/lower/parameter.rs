@@ -139,6 +139,15 @@ impl<'a> Lower<'a> {
     ) -> Outcome<()> {
         let (distribution, parents) = self.noting(|this| this.distribution(prior));
         let distribution = distribution?;
+        let hidden = self.scope.find(name).map(|binding| binding.meaning.clone());
+        if matches!(hidden, Some(Meaning::Value(_, Origin::Data))) && !self.is_used(name) {
+            bail!(
+                self,
+                name,
+                "`{name}` is data, and `let` would hide it behind a new parameter; to observe it, write `{name} ~ {};`",
+                prior.source
+            );
+        }
         self.require_samplable(&distribution, &name.into())?;
         let shape = match (&declaration.ty, distribution.outline.shape()) {
             (Some(ty), _) => self.declared_shape(ty)?,
@@ -305,11 +314,13 @@ impl<'a> Lower<'a> {
     ) -> Outcome<()> {
         let name = &memory.name;
         if given && !self.has_prior(memory) {
-            bail!(
-                self,
-                name,
-                "`{name}` {fault}; write `let {name}: .. ~ D;`, or give each element one with `{name}[i] ~ D;`"
-            );
+            let advice = match address {
+                [] => format!("give it one here, as in `let {name} ~ Normal(0.0, 1.0);`"),
+                _ => format!(
+                    "end this `let` with `~ D`, or give each element one with `{name}[i] ~ D;`"
+                ),
+            };
+            bail!(self, name, "`{name}` {fault}; {advice}");
         } else if address.iter().any(|&position| self.builder.graph.is_parametric(position)) {
             return Ok(());
         }

@@ -2,6 +2,7 @@
 
 use super::requirement::Message;
 use super::scope::{Binding, Meaning, Origin};
+use super::sequence::{Item, Sequence};
 use super::shape::formula;
 use super::value::{Operand, Tensor, Value};
 use super::variable::Reported;
@@ -138,17 +139,48 @@ impl<'a> Lower<'a> {
             return self.slice(base, from, to, &position.source);
         }
         let positions = match self.expression(position)? {
-            Value::Range(span) if !span.backwards => {
+            Value::Sequence(Sequence { span, item: Item::Position }) if !span.backwards => {
                 return self.slice(base, span.from, span.to, &position.source);
             }
             value => self.as_operand(value, &position.source)?,
         };
         let chosen = self.positions_in(&positions, length, source)?;
-        let View { axes, element } = self.graph().part(&base.view, &[chosen.element]);
-        let view = View { axes: [chosen.axes, axes].concat(), element };
-        let keeps_rows = positions.rank() == 0
-            || base.narrowed(View { axes: base.view.axes[1..].to_vec(), element }).domain.is_some();
-        Ok(if keeps_rows { base.narrowed(view) } else { base.showing(view) })
+        Ok(self.gathered(base, &chosen))
+    }
+
+    /// The rows of `base` at positions that are known to be in range.
+    pub(super) fn gathered(&mut self, base: &Tensor, positions: &View) -> Tensor {
+        let row = base.narrowed(self.graph().part(&base.view, &[positions.element]));
+        let axes = [positions.axes.as_slice(), &row.view.axes].concat();
+        Tensor { view: View { axes, ..row.view }, ..row }
+    }
+
+    /// Fails if the first or the last iteration of a loop is out of range whatever the data.
+    fn require_ends_in_range(
+        &mut self,
+        position: NodeId,
+        length: NodeId,
+        [index, array]: [&Source; 2],
+    ) -> Outcome<()> {
+        let is_reached = !self.never_runs() && self.builder.graph.is(self.guard.full, 1.0);
+        let graph = self.graph();
+        let loops: Vec<_> = graph.loops_of(position).collect();
+        let (&[over], true) = (loops.as_slice(), is_reached) else { return Ok(()) };
+        let bounds = graph.bounds(over);
+        for (end, at) in [("first", bounds.from), ("last", graph.shift(bounds.to, -1))] {
+            let graph = self.graph();
+            let reached = graph.substitute(position, &[(over, at)]);
+            let inside = graph.in_range(reached, length);
+            if graph.is(inside, 0.0) {
+                let [reached, length] = [reached, length].map(|node| self.length_text(node));
+                bail!(
+                    self,
+                    index,
+                    "an index is out of range: `{index}` is {reached} in the {end} iteration, but `{array}` has length {length} and indices start at 0"
+                );
+            }
+        }
+        Ok(())
     }
 
     /// Positions that are required to lie in an array of this length, and are safe to read.
@@ -174,11 +206,14 @@ impl<'a> Lower<'a> {
         self.tabulate(&shape, &mut |this, index| {
             let position = this.graph().at(&view, index);
             let inside = this.graph().in_range(position, length);
+            this.require_ends_in_range(position, length, [source, array])?;
             this.require(inside, source, |this| {
                 let start =
-                    Message::new(format!("an index is out of range: `{array}` has length "))
-                        .number(length);
-                start.text(" and indices start at 0, but ").and(this.stating(source, position))
+                    Message::new("an index is out of range: ").and(this.stating(source, position));
+                start
+                    .text(format!(", but `{array}` has length "))
+                    .number(length)
+                    .text(" and indices start at 0")
             })?;
             Ok(this.graph().clamped(position, length).into())
         })

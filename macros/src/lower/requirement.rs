@@ -4,6 +4,7 @@
 //! parameters rejects the position.
 
 use super::Lower;
+use super::literal::Iteration;
 use crate::check::{Outcome, essential};
 use crate::syntax::Source;
 use probity_autodiff::graph::{Home, NodeId, Note, Op, Piece, Site, Statement};
@@ -62,6 +63,9 @@ impl Lower<'_> {
         if graph.constant(node).is_some() && source.names().is_empty() {
             return Message::new("it is ").number(node);
         }
+        if matches!(graph.op(node), Op::Load(array) if self.literals.contains_key(&array)) {
+            return Message::new(format!("`{source}` gives ")).number(node);
+        }
         let mut message = Message::new(format!("`{source}` is ")).number(node);
         if !graph.is_parametric(node) {
             let mut loads =
@@ -72,6 +76,14 @@ impl Lower<'_> {
             }
         }
         message
+    }
+
+    /// Whether one of the open loops is empty whatever the data, as `1..K` is if `K` is the constant 1.
+    pub(super) fn never_runs(&mut self) -> bool {
+        self.builder.loops_below(0).into_iter().any(|over| {
+            let count = self.graph().trip_count(over);
+            self.graph().is(count, 0.0)
+        })
     }
 
     /// Requires `holds` wherever the enclosing conditions do.
@@ -86,13 +98,14 @@ impl Lower<'_> {
         // Data is judged whichever way a branch on the parameters goes.
         let exempt = graph.not(if graph.is_parametric(holds) { guard.full } else { guard.of_data });
         let holds = graph.or(exempt, holds);
-        if graph.is(holds, 1.0) {
+        if graph.is(holds, 1.0) || self.never_runs() {
             return Ok(());
         }
-        let (never, parametric) = (graph.is(holds, 0.0), graph.is_parametric(holds));
+        let parametric = self.graph().is_parametric(holds);
         let message = message(self);
-        if never {
-            bail!(self, source, "{}", self.spelled_now(&message));
+        if let Some(iteration) = self.counterexample(holds) {
+            let text = self.spelled_now(&message, &iteration);
+            bail!(self, source, "{text}");
         }
         let statement = match self.fault.filter(|_| parametric) {
             Some(fault) => {
@@ -113,14 +126,13 @@ impl Lower<'_> {
         self.builder.push(Statement::Term { value, note });
     }
 
-    fn spelled_now(&self, message: &Message) -> String {
+    fn spelled_now(&mut self, message: &Message, iteration: &Iteration) -> String {
         let spell = |part: &Part| match part {
             Part::Text(text) => text.clone(),
-            Part::Number(node) => self
-                .builder
-                .graph
-                .constant(*node)
-                .map_or_else(|| self.length_text(*node), |value| value.to_string()),
+            Part::Number(node) => {
+                let node = self.graph().substitute(*node, iteration);
+                self.literal_value(node).map_or_else(|| self.length_text(node), |x| x.to_string())
+            }
             Part::Element(argument, _) => format!("`{}`", self.arguments[*argument as usize].name),
         };
         message.0.iter().map(spell).collect()

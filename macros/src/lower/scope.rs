@@ -104,6 +104,11 @@ impl<'a> Lower<'a> {
             Pattern::Name(name) => {
                 self.bind(name, Meaning::Value(value, Origin::Local), parents.clone())
             }
+            Pattern::Mutable(name) => {
+                let first = self.as_operand(value, &name.into())?;
+                let memory = self.mutable(name, &first);
+                self.bind(name, Meaning::Memory(memory), parents.clone());
+            }
             Pattern::Tuple(patterns, _) => {
                 for (pattern, part) in patterns.iter().zip(self.parts(pattern, value)?) {
                     self.bind_pattern(pattern, part, parents)?;
@@ -148,6 +153,10 @@ impl<'a> Lower<'a> {
         let text = name.to_string();
         let message = if self.upcoming.contains(&name) {
             format!("`{name}` is used before it is declared; move its `let` above this statement")
+        } else if self.inlining.is_empty() && self.definitions.iter().any(|old| old.name == *name) {
+            format!(
+                "`{name}` was declared inside a block that has ended; declare it before that block, as an array if the block is a loop"
+            )
         } else if let Some(family) = Family::from_name(&text) {
             format!(
                 "`{name}` needs its arguments, as in `{}`",
@@ -200,21 +209,30 @@ impl<'a> Lower<'a> {
         })
     }
 
+    pub(super) fn is_used(&self, name: &Ident) -> bool {
+        let first = self.definitions.iter().find(|definition| definition.name == *name);
+        first.is_some_and(|definition| !definition.uses.is_empty())
+    }
+
     pub(super) fn warn_of_unused(&self, arguments: &[Argument]) {
         for Argument { name, ty, .. } in arguments {
-            let is_used = |name: &Ident| {
-                self.definitions
-                    .iter()
-                    .any(|definition| definition.name == *name && !definition.uses.is_empty())
-            };
             // An argument that nothing reads may still be all that fixes a size.
             let shared = |size: &&Ident| {
                 arguments.iter().filter(|other| other.ty.source.names().contains(size)).count() > 1
             };
-            let fixes_a_size = ty.source.names().iter().filter(|size| !shared(size)).any(is_used);
+            let fixes_a_size = ty
+                .source
+                .names()
+                .iter()
+                .filter(|size| !shared(size))
+                .any(|size| self.is_used(size));
             let is_a_size = self.sizes.iter().any(|size| *name == size.name)
                 && arguments.iter().any(|other| other.ty.source.names().contains(name));
-            if !(is_used(name) || fixes_a_size || is_a_size || name.to_string().starts_with('_')) {
+            if !(self.is_used(name)
+                || fixes_a_size
+                || is_a_size
+                || name.to_string().starts_with('_'))
+            {
                 let message = format!(
                     "the model never uses `{name}`; observe it with `{name} ~ ..;`, remove it, or call it `_{name}`"
                 );

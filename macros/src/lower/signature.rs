@@ -285,6 +285,35 @@ impl<'a> Lower<'a> {
         Ok(self.converted(&raw, element))
     }
 
+    /// Binds the sizes that only a function's result names to the lengths that its caller wants.
+    pub(super) fn bind_result_sizes(
+        &mut self,
+        function: &Ident,
+        ty: &'a Type,
+        wanted: &[NodeId],
+    ) -> Outcome<()> {
+        for (name, axis) in self.new_sizes(ty) {
+            if self.scope.find(name).is_some() {
+                continue;
+            }
+            let Some(&length) = axis.and_then(|axis| wanted.get(axis)) else {
+                bail!(
+                    self,
+                    function,
+                    "no argument of `{function}` fixes its size `{name}`; state the type, as in `let x: {} = {function}(..);`",
+                    ty.source
+                );
+            };
+            self.bind_length(name, length);
+        }
+        Ok(())
+    }
+
+    fn bind_length(&mut self, name: &Ident, length: NodeId) {
+        let size = Tensor::new(length, Element::Usize);
+        self.bind(name, Meaning::Value(size.into(), Origin::Local), Names::new());
+    }
+
     /// Binds a function's arguments, and the sizes that their types name, in the current scope.
     pub(super) fn bind_arguments(
         &mut self,
@@ -316,11 +345,7 @@ impl<'a> Lower<'a> {
                     );
                 };
                 if self.scope.find(name).is_none() {
-                    self.bind(
-                        name,
-                        Meaning::Value(Tensor::new(length, Element::Usize).into(), Origin::Local),
-                        Names::new(),
-                    );
+                    self.bind_length(name, length);
                 }
             }
             let value = self.annotated(value, source, &argument.ty)?;

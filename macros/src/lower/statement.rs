@@ -6,7 +6,9 @@ use super::scope::{Meaning, Names, Origin};
 use super::value::Value;
 use crate::check::Outcome;
 use crate::syntax::Source;
-use crate::syntax::ast::{Block, Definition, Expr, Let, Pattern, Statement, StatementKind};
+use crate::syntax::ast::{
+    Block, Definition, Expr, ExprKind, Let, Pattern, Statement, StatementKind, Type, TypeKind,
+};
 use probity_autodiff::graph::Role;
 use std::mem;
 
@@ -70,10 +72,8 @@ impl<'a> Lower<'a> {
             }
             StatementKind::Broken(names, reported) => {
                 let reported = *reported;
+                let declares = names.first().is_some_and(|first| self.scope.find(first).is_none());
                 for name in names {
-                    let declares = names[0] == "let"
-                        || names[0] == "pub"
-                        || self.scope.find(&names[0]).is_none();
                     if self.look_up(name).is_none() && declares {
                         self.bind(name, Meaning::Poisoned(reported), Names::new());
                     }
@@ -116,16 +116,17 @@ impl<'a> Lower<'a> {
     }
 
     fn declaration(&mut self, declaration: &'a Let) -> Outcome<()> {
-        let Let { pattern, ty, mutable, .. } = declaration;
+        let Let { pattern, ty, .. } = declaration;
+        let mutable = matches!(pattern, Pattern::Mutable(_));
         let name = match (pattern, &declaration.definition) {
             (_, Definition::Value(value)) => return self.definition(declaration, value),
-            (Pattern::Name(name), _) => name,
+            (Pattern::Name(name) | Pattern::Mutable(name), _) => name,
             (Pattern::Tuple(_, source), _) => {
                 bail!(self, source, "declare each parameter with a `let` of its own")
             }
         };
         match (&declaration.definition, ty) {
-            (Definition::Prior(_), _) if *mutable => {
+            (Definition::Prior(_), _) if mutable => {
                 bail!(
                     self,
                     name,
@@ -134,7 +135,7 @@ impl<'a> Lower<'a> {
             }
             (Definition::Prior(prior), _) => self.parameter(declaration, name, prior),
             (_, Some(ty)) if !mutable => self.parameters_with_later_priors(declaration, name, ty),
-            _ if *mutable => bail!(
+            _ if mutable => bail!(
                 self,
                 name,
                 "`{name}` needs a first value, as in `let mut {name} = [0.0; n];`"
@@ -148,7 +149,16 @@ impl<'a> Lower<'a> {
     }
 
     fn definition(&mut self, declaration: &'a Let, expr: &'a Expr) -> Outcome<()> {
-        let (value, parents) = self.noting(|this| this.expression(expr));
+        let (value, parents) = self.noting(|this| match (&expr.kind, &declaration.ty) {
+            (
+                ExprKind::Call(callee, arguments),
+                Some(ty @ Type { kind: TypeKind::Array(..), .. }),
+            ) => {
+                let (_, shape) = this.resolve(ty)?;
+                this.call(callee, arguments, &shape, &expr.source)
+            }
+            _ => this.expression(expr),
+        });
         let value = match &declaration.ty {
             Some(_) if matches!(value, Ok(Value::Distribution(_))) => {
                 bail!(self, &expr.source, "a parameter takes its prior with `~` in place of `=`")
@@ -168,7 +178,7 @@ impl<'a> Lower<'a> {
         parents: &Names,
     ) -> Outcome<()> {
         let name = match pattern {
-            Pattern::Name(name) => name,
+            Pattern::Name(name) | Pattern::Mutable(name) => name,
             Pattern::Tuple(patterns, _) => {
                 let mut parts = patterns.iter().zip(self.parts(pattern, value)?);
                 return parts.try_for_each(|(pattern, part)| {
@@ -177,7 +187,7 @@ impl<'a> Lower<'a> {
             }
         };
         let mut parents = parents.clone();
-        let meaning = match (declaration.public, declaration.mutable) {
+        let meaning = match (declaration.public, matches!(pattern, Pattern::Mutable(_))) {
             (true, true) => bail!(
                 self,
                 name,

@@ -3,6 +3,7 @@
 use super::Lower;
 use super::distribution::Distribution;
 use super::scope::Scope;
+use super::sequence::{Item, Sequence};
 use crate::check::Outcome;
 use crate::syntax::Source;
 use crate::syntax::ast::{Expr, Pattern};
@@ -17,7 +18,7 @@ pub enum Value<'a> {
     /// A tuple, or an array of distributions. With no parts, what a statement gives.
     Tuple(Vec<Value<'a>>),
     Closure(Closure<'a>),
-    Range(Span),
+    Sequence(Sequence),
 }
 
 impl Value<'_> {
@@ -154,7 +155,8 @@ impl<'a> Lower<'a> {
             Value::Tuple(parts) if parts.is_empty() => "a statement with no value".to_owned(),
             Value::Tuple(parts) => format!("a group of {} values", parts.len()),
             Value::Closure(_) => "a closure".to_owned(),
-            Value::Range(_) => "a range".to_owned(),
+            Value::Sequence(Sequence { item: Item::Position, .. }) => "a range".to_owned(),
+            Value::Sequence(_) => "an iterator".to_owned(),
         }
     }
 

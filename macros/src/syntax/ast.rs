@@ -84,7 +84,6 @@ pub enum StatementKind {
 pub struct Let {
     pub attributes: TokenStream,
     pub public: bool,
-    pub mutable: bool,
     pub pattern: Pattern,
     pub ty: Option<Type>,
     pub definition: Definition,
@@ -101,13 +100,15 @@ pub enum Definition {
 
 pub enum Pattern {
     Name(Ident),
+    /// `mut name`
+    Mutable(Ident),
     Tuple(Vec<Pattern>, Source),
 }
 
 impl Pattern {
     pub fn names(&self) -> Vec<&Ident> {
         match self {
-            Self::Name(name) => vec![name],
+            Self::Name(name) | Self::Mutable(name) => vec![name],
             Self::Tuple(parts, _) => parts.iter().flat_map(Self::names).collect(),
         }
     }
@@ -144,6 +145,8 @@ pub enum ExprKind {
     Tuple(Vec<Expr>),
     Closure(Vec<Pattern>, Rc<Expr>),
     If(Box<Expr>, Block, Option<Box<Expr>>),
+    /// `let Some(pattern) = option`, as a condition.
+    IsSome(Pattern, Box<Expr>),
     Block(Block),
 }
 

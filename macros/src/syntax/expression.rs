@@ -263,13 +263,17 @@ impl Cursor<'_> {
     }
 
     fn conditional(&mut self) -> Outcome<ExprKind> {
-        if self.word().as_deref() == Some("let") {
-            return self.fail(
-                self.here(),
-                "`if let` cannot be used inside a model; write `x.is_some()` and `x.unwrap_or(e)`",
-            );
-        }
-        let condition = self.expression()?;
+        let start = self.position;
+        let condition = if self.eat_word("let") {
+            let inner = self.eat_word("Some").then(|| self.enter(Delimiter::Parenthesis));
+            let Some(mut inner) = inner.flatten() else { return self.expected("`Some(name)`") };
+            let pattern = inner.pattern()?;
+            inner.finish("`)`").and_then(|()| self.expect("="))?;
+            let option = Box::new(self.expression()?);
+            self.made(start, ExprKind::IsSome(pattern, option))
+        } else {
+            self.expression()?
+        };
         if self.sees("=") {
             return self.fail(self.here(), "`=` assigns; to compare, write `==`");
         }
@@ -309,14 +313,13 @@ impl Cursor<'_> {
             segments.push(self.name("a name")?.to_string());
         }
         if self.sees("!") {
-            let advice = if first == "vec" {
-                "an array is written `[a, b]` or `[0.0; n]`"
-            } else {
-                "the only one is the statement `assert!`"
-            };
+            self.position += 1;
+            if let Some(mut inner) = self.enter(Delimiter::Bracket).filter(|_| first == "vec") {
+                return inner.array();
+            }
             return self.fail(
                 (&first).into(),
-                format!("the macro `{first}!` cannot be used inside a model; {advice}"),
+                format!("the macro `{first}!` cannot be used inside a model; only `assert!` and `vec!` can"),
             );
         }
         Ok(if segments.len() > 1 || is_global {

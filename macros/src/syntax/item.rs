@@ -56,9 +56,8 @@ impl Cursor<'_> {
             items.models.push(Model { attributes, visibility, name, arguments, body, signature });
         } else if self.eat_word("fn") {
             let name = self.name("the function's name")?;
-            if self.sees("<") {
-                let message = "a function in a `prob!` block needs no generic parameters: a name used as a length is a size";
-                return self.fail(self.here(), message);
+            if self.eat("<") {
+                self.generic_sizes()?;
             }
             let arguments = self.signature();
             let result = if self.eat("->") { Some(self.ty()?) } else { None };
@@ -78,6 +77,21 @@ impl Cursor<'_> {
                 self.here()
             );
             return self.fail(self.here(), message);
+        }
+        Ok(())
+    }
+
+    /// Steps over `const n: usize, ..>`, which says nothing new: a name used as a length is a size.
+    fn generic_sizes(&mut self) -> Outcome<()> {
+        while !self.eat(">") {
+            if !self.eat_word("const") {
+                let message = "a function in a `prob!` block is written on `f64`, and is generic only in its sizes, which need no declaration";
+                return self.fail(self.here(), message);
+            }
+            self.name("the name of a size")?;
+            self.expect(":")?;
+            self.ty()?;
+            self.eat(",");
         }
         Ok(())
     }

@@ -7,6 +7,9 @@ use super::cursor::Cursor;
 use crate::check::Outcome;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
+/// Looking up a name takes time in proportion to the statements before it.
+const MOST_STATEMENTS: usize = 5_000;
+
 /// Rust that the language lacks, and what to write.
 pub(super) fn unsupported(word: &str) -> Option<String> {
     let advice = match word {
@@ -40,6 +43,12 @@ impl Cursor<'_> {
         while !self.is_done() {
             if self.eat(";") {
                 continue;
+            }
+            if block.statements.len() == MOST_STATEMENTS {
+                let message = format!(
+                    "this block has more than {MOST_STATEMENTS} statements; use loops and arrays for what repeats"
+                );
+                return self.fail(self.here(), message);
             }
             let attributes = self.attributes();
             let start = self.position;
@@ -81,7 +90,7 @@ impl Cursor<'_> {
             Some("for") => return self.for_loop(),
             Some("if") => return Ok(StatementKind::Expr(self.primary()?)),
             Some("assert") if !next_is_name => self.assertion()?,
-            Some("real" | "int" | "vector" | "matrix") if next_is_name => {
+            Some("real" | "int" | "vector" | "matrix" | "simplex") if self.declares_as_stan() => {
                 let message = "a parameter is declared with its prior, as in `let x ~ Normal(0.0, 1.0);`, and a value with `let x = ..;`";
                 return self.fail(self.here(), message);
             }
@@ -115,7 +124,11 @@ impl Cursor<'_> {
         if !self.eat(";") && (!self.is_done() || matches!(kind, StatementKind::Let(_))) {
             let (last, text) = (self.since(self.position - 1), self.since(start));
             let on_new_line = self.here().first().start().line > last.last().end().line;
-            if !self.is_done()
+            if !on_new_line && self.word().as_deref() == Some("T") {
+                let message =
+                    "a truncation is written `D.above(a)`, `D.below(b)` or `D.between(a, b)`";
+                return self.fail(self.here(), message);
+            } else if !self.is_done()
                 && !on_new_line
                 && !matches!(self.word().as_deref(), Some("let" | "pub" | "for"))
             {
@@ -126,12 +139,23 @@ impl Cursor<'_> {
         Ok(kind)
     }
 
+    /// Whether the next word goes on as in `real x`, `real<lower=0> x` or `vector[n] x`.
+    fn declares_as_stan(&self) -> bool {
+        match (self.peek_at(1), self.peek_at(2)) {
+            (Some(TokenTree::Ident(name)), _)
+            | (Some(TokenTree::Group(_)), Some(TokenTree::Ident(name))) => name != "as",
+            (Some(TokenTree::Punct(angle)), Some(TokenTree::Ident(bound))) => {
+                angle.as_char() == '<' && (bound == "lower" || bound == "upper")
+            }
+            _ => false,
+        }
+    }
+
     fn declaration(&mut self, attributes: TokenStream) -> Outcome<Let> {
         let public = self.eat_word("pub");
         if !self.eat_word("let") {
             return self.expected("`let`");
         }
-        let mutable = self.eat_word("mut");
         let pattern = self.pattern()?;
         let ty = if self.eat(":") { Some(self.ty()?) } else { None };
         let definition = if self.eat("~") {
@@ -143,7 +167,7 @@ impl Cursor<'_> {
         } else {
             return self.expected("`~` and a prior, or `=` and a value,");
         };
-        Ok(Let { attributes, public, mutable, pattern, ty, definition })
+        Ok(Let { attributes, public, pattern, ty, definition })
     }
 
     pub fn pattern(&mut self) -> Outcome<Pattern> {
@@ -154,6 +178,7 @@ impl Cursor<'_> {
                 inner.descend()?;
                 Ok(Pattern::Tuple(inner.list(Self::pattern)?, self.since(start)))
             }
+            None if self.eat_word("mut") => Ok(Pattern::Mutable(self.name("a name")?)),
             None => Ok(Pattern::Name(self.name("a name")?)),
         }
     }
