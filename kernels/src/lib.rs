@@ -6,6 +6,7 @@
 //! Matrices are row-major slices, which may be longer than their dimensions need. A function named
 //! `*_reverse` takes the adjoint of a result and **adds** to the adjoints of the inputs.
 
+pub mod access;
 mod buffer;
 mod hidden_markov;
 mod lanes;
@@ -17,7 +18,7 @@ mod slices;
 
 pub use buffer::Buffer;
 pub use hidden_markov::hidden_markov;
-pub use lanes::{Lanes, Ln1pSum, LnSum, Narrow, Positions, Wide};
+pub use lanes::{Lanes, Ln1pSum, LnSum, Narrow, Positions, Wide, powf, tanh};
 pub use linear::{
     cholesky, cholesky_reverse, ln_det, ln_det_reverse, product, product_reverse, solve,
     solve_lower, solve_lower_reverse, solve_reverse,

@@ -22,6 +22,7 @@ pub struct Range {
 #[allow(missing_docs)]
 impl Range {
     pub const ANY: Self = Self::new(f64::NEG_INFINITY, f64::INFINITY);
+    pub const FINITE: Self = Self::new(f64::MIN, f64::MAX);
     pub const NON_NEGATIVE: Self = Self::new(0.0, f64::INFINITY);
     pub const POSITIVE: Self = Self::new(TINY, f64::INFINITY);
     pub const UNIT: Self = Self::new(0.0, 1.0);

@@ -3,6 +3,7 @@
 //! Vector instructions exist only inside [`Lanes::vectorize`], so everything between its closure
 //! and an operation must be `#[inline(always)]`: a function left out of line is many times slower.
 
+mod composite;
 mod elementary;
 mod gamma;
 mod levels;
@@ -11,6 +12,7 @@ mod positions;
 mod scalar;
 mod vector;
 
+pub use composite::{powf, tanh};
 pub use levels::{Narrow, Wide};
 pub use ln_sum::{Ln1pSum, LnSum};
 pub use positions::Positions;
