@@ -27,9 +27,9 @@ mod truncation;
 mod value;
 
 pub use error::ArgumentError;
-pub use families::types::*;
 #[doc(hidden)]
 pub use families::types as family_types;
+pub use families::types::*;
 pub use rand_distr::Distribution;
 
 /// Families, transforms and their combinations on any number with

@@ -2,8 +2,10 @@
 //! `emit` for the code that samples, and `interface` for the types that a user sees.
 
 mod check;
+mod emit;
 mod interface;
 mod lower;
+mod optimize;
 mod syntax;
 #[cfg(test)]
 mod tests;

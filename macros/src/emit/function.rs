@@ -79,10 +79,15 @@ impl<'a> Function<'a> {
         let (count, mut start) = (end - first, String::new());
         if count > 0 {
             let names: String = (first..end).map(|k| format!("_w{k},")).collect();
-            start += &format!("let [{names}] = __p::access::buffers::<{count}>(&mut _work.arrays, {first});\n");
+            start += &format!(
+                "let [{names}] = __p::access::buffers::<{count}>(&mut _work.arrays, {first});\n"
+            );
         }
         if self.style != Style::Preparing {
-            start += &format!("let _numbers = &_data.numbers[..{}];\n", self.shared.staging.numbers.len());
+            start += &format!(
+                "let _numbers = &_data.numbers[..{}];\n",
+                self.shared.staging.numbers.len()
+            );
         }
         [start.as_str(), &self.opening, &self.scopes[0].code].concat()
     }

@@ -65,7 +65,9 @@ impl Function<'_> {
         }
         let (name, zero) = (format!("_a{}", array.number()), self.graph().int(0));
         let (name, kind) = match self.shared.graph.array(array).home {
-            Home::Input(k) if self.style == Style::Preparing => (format!("_inputs[{k}]"), Kind::Unpadded(zero)),
+            Home::Input(k) if self.style == Style::Preparing => {
+                (format!("_inputs[{k}]"), Kind::Unpadded(zero))
+            }
             Home::Port(port, span) => {
                 let starts = match port {
                     Port::Values => &self.shared.variables,
@@ -73,7 +75,9 @@ impl Function<'_> {
                 };
                 (format!("_{port:?}").to_lowercase(), Kind::Unpadded(starts[span as usize]))
             }
-            Home::Solver if self.shared.graph.array(array).shape.is_empty() => (name, Kind::Variable),
+            Home::Solver if self.shared.graph.array(array).shape.is_empty() => {
+                (name, Kind::Variable)
+            }
             Home::Solver => (name, Kind::Unpadded(zero)),
             _ => {
                 let slot = slot(&mut self.shared.staging.arrays, array);
@@ -85,7 +89,8 @@ impl Function<'_> {
     }
 
     pub fn declare(&mut self, array: ArrayId, lanes: Sharing) {
-        let (name, described) = (format!("_a{}", array.number()), self.graph().array(array).clone());
+        let (name, described) =
+            (format!("_a{}", array.number()), self.graph().array(array).clone());
         let copies = self.graph().int(if lanes == Sharing::Shared { 1 } else { 8 });
         let room = room(self.graph(), array);
         let room = self.graph().integer(IntOp::Mul, room, copies);
@@ -93,7 +98,9 @@ impl Function<'_> {
             (layout @ (Layout::LnSum | Layout::Ln1pSum), _) => {
                 (Kind::Variable, format!("__p::{layout:?}::<_L>::new(_k)"))
             }
-            _ if described.shape.is_empty() && lanes == Sharing::Shared => (Kind::Variable, "0.0_f64".into()),
+            _ if described.shape.is_empty() && lanes == Sharing::Shared => {
+                (Kind::Variable, "0.0_f64".into())
+            }
             _ if described.shape.is_empty() => (Kind::Variable, "_L::splat(_k, 0.0)".into()),
             (_, Op::Int(room @ ..=STACK_NUMBERS)) if self.style != Style::Preparing => {
                 let padding = if lanes == Sharing::Shared && self.has_lanes() { 7 } else { 0 };
@@ -123,7 +130,9 @@ impl Function<'_> {
         match kind {
             Kind::Variable if is_written => format!("::core::slice::from_mut(&mut {name})"),
             Kind::Variable => format!("::core::slice::from_ref(&{name})"),
-            Kind::Unpadded(offset) => format!("({borrow}{name}[{} as usize..])", self.value(offset)),
+            Kind::Unpadded(offset) => {
+                format!("({borrow}{name}[{} as usize..])", self.value(offset))
+            }
             _ => format!("({borrow}{name}[..])"),
         }
     }
@@ -172,7 +181,10 @@ impl Function<'_> {
             let (width, k) = (self.value(described.shape[1]), self.value(index[1]));
             return match self.first_lane(index[0]) {
                 Some(row) => Address::Run(format!("__p::access::tile::<_L>({row}, {width}, {k})")),
-                None => Address::One(format!("__p::access::tiled({}, {width}, {k})", self.value(index[0]))),
+                None => Address::One(format!(
+                    "__p::access::tiled({}, {width}, {k})",
+                    self.value(index[0])
+                )),
             };
         }
         match (self.is_wide(flat), lanes) {
@@ -186,10 +198,13 @@ impl Function<'_> {
         }
         let zero = self.graph().int(0);
         let [same, differing] = [false, true].map(|is_wide| {
-            let kept = |&position: &NodeId| if self.is_wide(position) == is_wide { position } else { zero };
+            let kept = |&position: &NodeId| {
+                if self.is_wide(position) == is_wide { position } else { zero }
+            };
             index.iter().map(kept).collect::<Vec<_>>()
         });
-        let (offset, positions) = (self.flat(array, &same), self.graph().flatten(&differing, &described.shape));
+        let (offset, positions) =
+            (self.flat(array, &same), self.graph().flatten(&differing, &described.shape));
         match self.column(positions) {
             Some((column, row)) => Address::Column(self.value(offset), column, row),
             None => Address::Each(self.value(flat)),
@@ -210,22 +225,31 @@ impl Function<'_> {
                 Address::One(at) => return (format!("__p::access::get({name}, {at})"), false),
                 Address::Run(at) => load(&name, &at, is_padded),
                 Address::Column(offset, column, row) => {
-                    let gather = if is_padded { "_L::gather" } else { "__p::access::gather_unpadded::<_L>" };
+                    let gather =
+                        if is_padded { "_L::gather" } else { "__p::access::gather_unpadded::<_L>" };
                     format!("{gather}(_k, {name}, {offset} as usize, {column}, {row} as usize)")
                 }
-                Address::Each(at) => format!("__p::access::get_each(_k, {name}, {is_spread}, {at})"),
+                Address::Each(at) => {
+                    format!("__p::access::get_each(_k, {name}, {is_spread}, {at})")
+                }
             },
         };
-        if lanes == Sharing::Partial { (format!("_L::sum({vector})"), false) } else { (vector, true) }
+        if lanes == Sharing::Partial {
+            (format!("_L::sum({vector})"), false)
+        } else {
+            (vector, true)
+        }
     }
 
     pub fn write(&mut self, array: ArrayId, index: &[NodeId], value: NodeId, mode: Mode) {
         let Storage { name, kind, lanes } = self.storage(array);
         let (in_lanes, adds) = (self.vector().is_some(), mode == Mode::Add);
-        let (is_padded, write) = (!matches!(kind, Kind::Unpadded(_)), if adds { "add" } else { "set" });
+        let (is_padded, write) =
+            (!matches!(kind, Kind::Unpadded(_)), if adds { "add" } else { "set" });
         let is_masked = in_lanes && lanes != Sharing::Own && !self.ends_in_padding(array, index);
         let updated = |this: &mut Self, old: &str| {
-            let new = if adds { this.plus(old, value, in_lanes) } else { this.as_width(value, in_lanes) };
+            let new =
+                if adds { this.plus(old, value, in_lanes) } else { this.as_width(value, in_lanes) };
             if is_masked { format!("_L::select(_live, {new}, {old})") } else { new }
         };
         let line = match (mode, kind) {
@@ -234,10 +258,18 @@ impl Function<'_> {
             _ => match self.address(array, index) {
                 Address::One(at) => {
                     let grows = self.graph().array(array).home == Home::Growing;
-                    format!("__p::access::{}({name}, {at}, {});", if grows { "put" } else { write }, self.value(value))
+                    format!(
+                        "__p::access::{}({name}, {at}, {});",
+                        if grows { "put" } else { write },
+                        self.value(value)
+                    )
                 }
                 Address::Run(at) => {
-                    let old = if adds || is_masked { self.bind(&load(&name, &at, is_padded)) } else { String::new() };
+                    let old = if adds || is_masked {
+                        self.bind(&load(&name, &at, is_padded))
+                    } else {
+                        String::new()
+                    };
                     let store = if is_padded { "_L::store" } else { "__p::access::store_unpadded" };
                     format!("{store}({}, {name}, {at} as usize);", updated(self, &old))
                 }
@@ -247,8 +279,11 @@ impl Function<'_> {
                 ),
                 Address::Column(..) | Address::Each(_) => {
                     let flat = self.flat(array, index);
-                    let (at, value, is_spread) = (self.wide(flat), self.wide(value), lanes != Sharing::Shared);
-                    format!("__p::access::write_each({name}, {is_spread}, {at}, {value}, _left, __p::access::{write});")
+                    let (at, value, is_spread) =
+                        (self.wide(flat), self.wide(value), lanes != Sharing::Shared);
+                    format!(
+                        "__p::access::write_each({name}, {is_spread}, {at}, {value}, _left, __p::access::{write});"
+                    )
                 }
             },
         };
@@ -276,7 +311,11 @@ impl Function<'_> {
         let live = if self.vector().is_some() { "_live" } else { "_L::first(_k, 1)" };
         match self.graph().is(weight, 1.0) {
             true => format!("{product}.add({}, {live});", self.wide(value)),
-            false => format!("{product}.add_weighted({}, {}, {live});", self.wide(value), self.wide(weight)),
+            false => format!(
+                "{product}.add_weighted({}, {}, {live});",
+                self.wide(value),
+                self.wide(weight)
+            ),
         }
     }
 }

@@ -29,7 +29,8 @@ pub fn text(program: &Program, passes: Passes) -> String {
     let Plan { mut graph, prepare, gradient, target, values, standardise, cost } =
         plan(program, passes);
     let counts: Vec<NodeId> = program.coordinates.iter().map(|span| span.count).collect();
-    let shapes = program.variables.iter().map(|variable| &program.graph.array(variable.array).shape);
+    let shapes =
+        program.variables.iter().map(|variable| &program.graph.array(variable.array).shape);
     let sizes: Vec<NodeId> = shapes.map(|shape| graph.size(shape)).collect();
     let (coordinates, variables) = (starts(&mut graph, &counts), starts(&mut graph, &sizes));
     let (staging, vectorise) = (Staging::after(prepare), passes.vectorise);
@@ -84,7 +85,8 @@ fn lanes() -> String {
     ];
     let (mut items, mut arms) = (String::new(), String::new());
     for (kind, lanes, condition) in kinds {
-        let (module, token) = (format!("_{}", kind.to_lowercase()), format!("<{lanes} as __p::Lanes>::token()"));
+        let (module, token) =
+            (format!("_{}", kind.to_lowercase()), format!("<{lanes} as __p::Lanes>::token()"));
         items += &format!(
             "{condition} mod {module} {{ pub struct Unit; }}
             {condition} impl {module}::Unit {{
@@ -117,8 +119,11 @@ fn preparation(mut shared: Shared, measures: &[NodeId], cost: NodeId) -> String 
     let lengths: Vec<NodeId> = lengths.chain(sizes).collect();
     let lists = [numbers.as_slice(), measures, &[cost], &lengths];
     let lists = lists.map(|nodes| staging::list(graph, nodes, &mut block));
-    let exported: Vec<ArrayId> =
-        [&lists, arrays.as_slice()].concat().into_iter().chain(columns.iter().map(|column| column.0)).collect();
+    let exported: Vec<ArrayId> = [&lists, arrays.as_slice()]
+        .concat()
+        .into_iter()
+        .chain(columns.iter().map(|column| column.0))
+        .collect();
     let block = prune(graph, block, &|statement| match statement {
         Statement::Declare(array) => exported.contains(array),
         _ => matches!(statement, Statement::Check { .. }),
@@ -129,7 +134,10 @@ fn preparation(mut shared: Shared, measures: &[NodeId], cost: NodeId) -> String 
     function.block(&block);
     let [all_numbers, all_measures, cost, lengths] = lists.map(|list| function.slice(list, false));
     let positions = columns.iter().enumerate().map(|(k, &(array, _))| {
-        format!("__p::Positions::new(&{}[..{lengths}[{k}] as usize]),", function.slice(array, false))
+        format!(
+            "__p::Positions::new(&{}[..{lengths}[{k}] as usize]),",
+            function.slice(array, false)
+        )
     });
     let positions: String = positions.collect();
     let arrays = arrays.iter().enumerate().map(|(k, &array)| {

@@ -62,7 +62,8 @@ impl Staging {
         }
         let alignment = if nest.in_lanes && nest.rows.len() > 1 { 8 } else { 1 };
         let rows = graph.numbering(&nest.rows, alignment, &mut self.block);
-        let (mut shape, mut index, mut layout) = (vec![rows.count], vec![rows.position], Layout::Plain);
+        let (mut shape, mut index, mut layout) =
+            (vec![rows.count], vec![rows.position], Layout::Plain);
         if !nest.across.is_empty() {
             let across = graph.numbering(&nest.across, 1, &mut self.block);
             shape.push(across.count);
@@ -72,7 +73,8 @@ impl Staging {
         let whole = graph.ty(node) != Type::Real;
         let array = Array { layout, whole, ..Array::new("table", shape, Stage::Data) };
         let (array, value) = (graph.new_array(array), graph.as_real(node));
-        let fill = Statement::set(array, index.clone(), value).inside(&nest.across).inside(&nest.rows);
+        let fill =
+            Statement::set(array, index.clone(), value).inside(&nest.across).inside(&nest.rows);
         self.block.extend([Statement::Declare(array), fill]);
         let table = Table { array, index, rows: rows.count };
         self.tables.insert((node, nest), table.clone());
@@ -128,7 +130,8 @@ impl Function<'_> {
     fn nest(&self, node: NodeId) -> Nest {
         let (used, mut rows) = (self.shared.graph.enclosing_loops(&[node]), self.open_loops());
         rows.retain(|over| used.contains(over));
-        let vector = self.vector().and_then(|vector| rows.iter().position(|&over| over == vector.over));
+        let vector =
+            self.vector().and_then(|vector| rows.iter().position(|&over| over == vector.over));
         let across = rows.split_off(vector.map_or(rows.len(), |place| place + 1));
         Nest { rows, across, in_lanes: vector.is_some() }
     }

@@ -24,14 +24,18 @@ impl Function<'_> {
                 self.line(&format!("let _r{} = {found};", var.number()));
                 self.scope().binders.insert(Binder::Var(*var));
             }
-            Statement::Write { array, index, value, mode } => self.write(*array, index, *value, *mode),
+            Statement::Write { array, index, value, mode } => {
+                self.write(*array, index, *value, *mode)
+            }
             Statement::For { over, backwards, body } => match self.choose(statement) {
                 Choice::Serial => self.serial(*over, *backwards, body, None),
                 Choice::Lanes => self.in_lanes(statement),
                 Choice::LanesIf(condition) => {
                     let condition = self.value(condition);
                     let lanes = self.within(Scope::default(), |this| this.in_lanes(statement));
-                    let serial = self.within(Scope::default(), |this| this.serial(*over, *backwards, body, None));
+                    let serial = self.within(Scope::default(), |this| {
+                        this.serial(*over, *backwards, body, None)
+                    });
                     self.line(&format!("if {condition} {{\n{lanes}}} else {{\n{serial}}}"));
                 }
             },
@@ -44,9 +48,17 @@ impl Function<'_> {
         }
     }
 
-    fn serial(&mut self, over: LoopId, backwards: bool, body: &[Statement], vector: Option<Vector>) {
+    fn serial(
+        &mut self,
+        over: LoopId,
+        backwards: bool,
+        body: &[Statement],
+        vector: Option<Vector>,
+    ) {
         let binders = body.iter().flat_map(Statement::written).map(Binder::Array).collect();
-        self.repeat(over, backwards, Scope { binders, vector, ..Scope::default() }, |this| this.block(body));
+        self.repeat(over, backwards, Scope { binders, vector, ..Scope::default() }, |this| {
+            this.block(body)
+        });
     }
 
     fn in_lanes(&mut self, statement: &Statement) {
@@ -66,9 +78,16 @@ impl Function<'_> {
     }
 
     /// A loop whose body `write` makes in `scope`.
-    pub fn repeat(&mut self, over: LoopId, backwards: bool, mut scope: Scope, write: impl FnOnce(&mut Self)) {
+    pub fn repeat(
+        &mut self,
+        over: LoopId,
+        backwards: bool,
+        mut scope: Scope,
+        write: impl FnOnce(&mut Self),
+    ) {
         let (bounds, index) = (self.graph().bounds(over), format!("_i{}", over.number()));
-        let (from, to, in_lanes) = (self.value(bounds.from), self.value(bounds.to), scope.vector.is_some());
+        let (from, to, in_lanes) =
+            (self.value(bounds.from), self.value(bounds.to), scope.vector.is_some());
         scope.over = Some(over);
         scope.binders.insert(Binder::Loop(over));
         let body = self.within(scope, write);

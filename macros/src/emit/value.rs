@@ -8,13 +8,17 @@ impl Function<'_> {
     /// The name of a node's value, which is a vector only if it differs between the lanes.
     pub fn value(&mut self, node: NodeId) -> String {
         match self.shared.graph.op(node) {
-            Op::Real(bits) if f64::from_bits(bits).is_finite() => format!("({:?}_f64)", f64::from_bits(bits)),
+            Op::Real(bits) if f64::from_bits(bits).is_finite() => {
+                format!("({:?}_f64)", f64::from_bits(bits))
+            }
             Op::Real(bits) => format!("f64::from_bits({bits})"),
             Op::Int(value) => format!("({value}_i64)"),
             Op::Bool(value) => value.to_string(),
             Op::Var(var) => format!("_r{}", var.number()),
             Op::Index(over) if !self.is_wide(node) => format!("_i{}", over.number()),
-            _ => self.placed((node, false), |this| this.staged(node).unwrap_or_else(|| this.computed(node))),
+            _ => self.placed((node, false), |this| {
+                this.staged(node).unwrap_or_else(|| this.computed(node))
+            }),
         }
     }
 
@@ -38,7 +42,9 @@ impl Function<'_> {
         let (is_wide, graph) = (self.is_wide(node), &self.shared.graph);
         let (op, operands) = (graph.op(node), graph.operands(node).to_vec());
         match op {
-            Op::Index(over) => return format!("__p::access::counting::<_L>(_k, _i{})", over.number()),
+            Op::Index(over) => {
+                return format!("__p::access::counting::<_L>(_k, _i{})", over.number());
+            }
             Op::Load(array) => return self.fetch(array, &operands).0,
             Op::Reduce(reduction, over) => return self.reduction(reduction, over, operands[0]),
             Op::ToInt if is_wide && graph.is_whole(operands[0]) => return self.value(operands[0]),
@@ -49,7 +55,8 @@ impl Function<'_> {
             }
             _ => {}
         }
-        let arguments: Vec<String> = operands.iter().map(|&part| self.as_width(part, is_wide)).collect();
+        let arguments: Vec<String> =
+            operands.iter().map(|&part| self.as_width(part, is_wide)).collect();
         let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
         either_width(op, &arguments).unwrap_or_else(|| match is_wide {
             true => in_lanes(op, &arguments),
@@ -65,13 +72,23 @@ impl Function<'_> {
             (Op::Apply(Primitive::Square), &[a]) => [a, a],
             _ => return None,
         };
-        let is_fresh = self.depth_of(node) == depth && !self.scopes[depth].names.contains_key(&(node, false));
+        let is_fresh =
+            self.depth_of(node) == depth && !self.scopes[depth].names.contains_key(&(node, false));
         (self.has_lanes() && graph.is_parametric(node) && is_fresh).then_some(factors)
     }
 
-    fn multiply_add(&mut self, sign: &str, factors: [NodeId; 2], term: &str, is_wide: bool) -> String {
+    fn multiply_add(
+        &mut self,
+        sign: &str,
+        factors: [NodeId; 2],
+        term: &str,
+        is_wide: bool,
+    ) -> String {
         let [a, b] = factors.map(|factor| self.as_width(factor, is_wide));
-        format!("_L::{}({sign}{a}, {b}, {term})", if is_wide { "mul_add" } else { "scalar_mul_add" })
+        format!(
+            "_L::{}({sign}{a}, {b}, {term})",
+            if is_wide { "mul_add" } else { "scalar_mul_add" }
+        )
     }
 
     /// A sum or a difference as one multiply-add. A product that a loop carries goes first.
@@ -79,7 +96,8 @@ impl Function<'_> {
         let is_read = |binder: &Binder| matches!(binder, Binder::Var(_));
         let is_carried = |side: usize| self.shared.graph.binders(sides[side]).iter().any(is_read);
         let order = if is_carried(0) && !is_carried(1) { [0, 1] } else { [1, 0] };
-        let (side, factors) = order.into_iter().find_map(|side| Some((side, self.fresh_product(sides[side])?)))?;
+        let (side, factors) =
+            order.into_iter().find_map(|side| Some((side, self.fresh_product(sides[side])?)))?;
         let signs = ["", if primitive == Primitive::Sub { "-" } else { "" }];
         let term = format!("{}{}", signs[1 - side], self.as_width(sides[1 - side], is_wide));
         Some(self.multiply_add(signs[side], factors, &term, is_wide))
@@ -100,11 +118,13 @@ impl Function<'_> {
         };
         let in_lanes = self.can_reduce_in_lanes(over, body);
         let is_wide = in_lanes || self.is_wide(body);
-        let start = self.graph().real(if reduction == Reduction::Sum { 0.0 } else { f64::NEG_INFINITY });
+        let start =
+            self.graph().real(if reduction == Reduction::Sum { 0.0 } else { f64::NEG_INFINITY });
         let start = self.as_width(start, is_wide);
         let total = self.bind(&start);
         self.line(&format!("let mut {total} = {total};"));
-        let vector = in_lanes.then(|| Vector { over, varying: Set::from_iter([Binder::Loop(over)]) });
+        let vector =
+            in_lanes.then(|| Vector { over, varying: Set::from_iter([Binder::Loop(over)]) });
         self.repeat(over, false, Scope { vector, ..Scope::default() }, |this| {
             let mut next = match reduction {
                 Reduction::Sum => this.plus(&total, body, is_wide),
@@ -150,10 +170,14 @@ fn on_numbers(op: Op, arguments: &[&str]) -> String {
     let list = arguments.join(", ");
     match (op, arguments) {
         (Op::Apply(primitive), _) => format!("__p::Primitive::{primitive:?}.value(&[{list}])"),
-        (Op::Outside { function, output }, _) => format!("outside({function}, {output}, &[{list}])"),
+        (Op::Outside { function, output }, _) => {
+            format!("outside({function}, {output}, &[{list}])")
+        }
         (Op::Integer(IntOp::Div), [a, b]) => format!("{a}.checked_div({b}).unwrap_or(0)"),
         (Op::Integer(IntOp::Rem), [a, b]) => format!("{a}.checked_rem({b}).unwrap_or(0)"),
-        (Op::Integer(op), [a, b]) => format!("{a}.wrapping_{}({b})", format!("{op:?}").to_lowercase()),
+        (Op::Integer(op), [a, b]) => {
+            format!("{a}.wrapping_{}({b})", format!("{op:?}").to_lowercase())
+        }
         (Op::Compare(Comparison::Less), [a, b]) => format!("{a} < {b}"),
         (Op::Compare(Comparison::LessOrEqual), [a, b]) => format!("{a} <= {b}"),
         (Op::Compare(Comparison::Equal), [a, b]) => format!("{a} == {b}"),
@@ -168,7 +192,9 @@ fn in_lanes(op: Op, arguments: &[&str]) -> String {
     use Primitive::*;
     let list = arguments.join(", ");
     match (op, arguments) {
-        (Op::Apply(method @ (LnGamma | Digamma | MulAdd)), _) => format!("_L::{}({list})", method.name()),
+        (Op::Apply(method @ (LnGamma | Digamma | MulAdd)), _) => {
+            format!("_L::{}({list})", method.name())
+        }
         (Op::Apply(Pow), _) => format!("__p::powf(_k, {list}, _live)"),
         (Op::Apply(Tanh), _) => format!("__p::tanh(_k, {list})"),
         (Op::Integer(IntOp::Add), [a, b]) => format!("{a} + {b}"),
@@ -181,7 +207,8 @@ fn in_lanes(op: Op, arguments: &[&str]) -> String {
         (Op::ToReal, _) => list,
         _ => {
             let cast = if matches!(op, Op::Integer(_)) { " as i64" } else { "" };
-            let lane: Vec<String> = (0..arguments.len()).map(|k| format!("(_lane[{k}]{cast})")).collect();
+            let lane: Vec<String> =
+                (0..arguments.len()).map(|k| format!("(_lane[{k}]{cast})")).collect();
             let each = on_numbers(op, &lane.iter().map(String::as_str).collect::<Vec<_>>());
             format!("_L::each_lane(_live, [{list}], |_lane| ({each}) as f64)")
         }

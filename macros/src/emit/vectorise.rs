@@ -34,7 +34,12 @@ struct Survey {
 }
 
 impl Survey {
-    fn of(graph: &Graph, block: &[Statement], mut roots: Vec<NodeId>, varying: &Set<Binder>) -> Self {
+    fn of(
+        graph: &Graph,
+        block: &[Statement],
+        mut roots: Vec<NodeId>,
+        varying: &Set<Binder>,
+    ) -> Self {
         let mut survey = Self::default();
         visit(block, &mut |statement| {
             roots.extend(statement.nodes());
@@ -43,7 +48,9 @@ impl Survey {
                     survey.shapes.extend(&graph.array(*array).shape);
                     survey.is_barred |= graph.array(*array).layout != Layout::Plain;
                 }
-                Statement::Read { array, index, .. } => survey.accesses.push((*array, index.clone(), Use::Read)),
+                Statement::Read { array, index, .. } => {
+                    survey.accesses.push((*array, index.clone(), Use::Read))
+                }
                 Statement::Write { array, index, mode, .. } => {
                     let kind = if *mode == Mode::Set { Use::Set } else { Use::Add };
                     survey.accesses.push((*array, index.clone(), kind));
@@ -52,14 +59,17 @@ impl Survey {
                 _ => survey.is_barred = true,
             }
         });
-        let written: Set<Binder> = block.iter().flat_map(Statement::written).map(Binder::Array).collect();
+        let written: Set<Binder> =
+            block.iter().flat_map(Statement::written).map(Binder::Array).collect();
         let stays = |node| {
             graph.is_parametric(node)
                 && (graph.depends_on_any(node, varying) || graph.depends_on_any(node, &written))
         };
         for node in graph.reachable(&roots, &stays).into_iter().filter(|&node| stays(node)) {
             match graph.op(node) {
-                Op::Load(array) => survey.accesses.push((array, graph.operands(node).to_vec(), Use::Read)),
+                Op::Load(array) => {
+                    survey.accesses.push((array, graph.operands(node).to_vec(), Use::Read))
+                }
                 Op::Reduce(_, over) => survey.inner_loops.push(over),
                 _ => {}
             }
@@ -122,7 +132,8 @@ impl Function<'_> {
         });
         let Some(rival) = rival else { return Choice::Lanes };
         let graph = self.graph();
-        let (outer, inner, long) = (graph.trip_count(vector.over), graph.trip_count(rival), graph.int(LONG));
+        let (outer, inner, long) =
+            (graph.trip_count(vector.over), graph.trip_count(rival), graph.int(LONG));
         let (is_shorter, is_short) = (graph.less(inner, outer), graph.less(inner, long));
         match graph.and(is_shorter, is_short) {
             condition if graph.is(condition, 0.0) => Choice::Serial,
@@ -167,13 +178,16 @@ impl Function<'_> {
                         && !survey.inner_loops.iter().any(|&inner| graph.varies(offset, inner))
                 };
                 accesses.iter().all(|access| access.0[axis] == first[axis])
-                    && graph.offset_from(first[axis], vector.over).is_some_and(|offset| is_steady(graph, offset))
+                    && graph
+                        .offset_from(first[axis], vector.over)
+                        .is_some_and(|offset| is_steady(graph, offset))
             });
             let differ = accesses.iter().all(|access| {
                 access.0.iter().any(|&position| graph.depends_on_any(position, &vector.varying))
             });
             let keeps_order = accesses.len() == 1 && survey.inner_loops.is_empty() && !is_ordered;
-            let scatters = all(Use::Set) && differ && (keeps_order || graph.array(array).write_once);
+            let scatters =
+                all(Use::Set) && differ && (keeps_order || graph.array(array).write_once);
             all(Use::Read) || all(Use::Add) || has_own_part || scatters
         })
     }
@@ -204,7 +218,9 @@ impl Function<'_> {
                 }
                 Statement::Write { array, index, mode: Mode::Add, .. }
                     if !varying.contains(&Binder::Array(*array))
-                        && !index.iter().any(|&position| graph.depends_on_any(position, varying)) =>
+                        && !index
+                            .iter()
+                            .any(|&position| graph.depends_on_any(position, varying)) =>
                 {
                     let partial = known.entry((*array, index.clone())).or_insert_with(|| {
                         let (used, mut loops) = (graph.enclosing_loops(index), inner.clone());
@@ -214,11 +230,14 @@ impl Function<'_> {
                             true => (Vec::new(), Vec::new()),
                             false => (vec![numbering.count], vec![numbering.position]),
                         };
-                        let sums = Array::new("partial", shape, Stage::Parameter).zeroed().at(Home::Local);
+                        let sums =
+                            Array::new("partial", shape, Stage::Parameter).zeroed().at(Home::Local);
                         let sums = graph.new_array(sums);
                         let total = graph.load(sums, place.clone());
                         result.partial_sums.push(sums);
-                        result.totals.push(Statement::add(*array, index.clone(), total).inside(&loops));
+                        result
+                            .totals
+                            .push(Statement::add(*array, index.clone(), total).inside(&loops));
                         (sums, place)
                     });
                     (*array, *index) = partial.clone();

@@ -1,6 +1,7 @@
 //! Sorts the attributes of a model by where they belong.
 
 use crate::check::{Diagnostics, Outcome};
+use crate::optimize::Passes;
 use crate::syntax::ast::Model;
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::quote;
@@ -12,8 +13,8 @@ pub struct Attributes {
     pub conditions: TokenStream,
     /// The traits that the type has unasked, less those that were asked for.
     pub derives: Vec<TokenStream>,
-    /// The passes that `#[probity(without(..))]` switches off.
-    pub without: Vec<Ident>,
+    /// The passes that `#[probity(without(..))]` leaves on.
+    pub passes: Passes,
 }
 
 /// The name that tokens start with, and the contents of the group after it.
@@ -36,7 +37,7 @@ fn names(tokens: TokenStream) -> impl Iterator<Item = Ident> {
 impl Attributes {
     pub fn parse(model: &Model, diagnostics: &Diagnostics) -> Outcome<Self> {
         let (mut kept, mut conditions) = (TokenStream::new(), TokenStream::new());
-        let (mut without, mut derived, mut has_docs) = (Vec::new(), Vec::new(), false);
+        let (mut passes, mut derived, mut has_docs) = (Passes::ALL, Vec::new(), false);
         let tokens: Vec<TokenTree> = model.attributes.clone().into_iter().collect();
         for attribute in tokens.chunks(2) {
             if let [_, TokenTree::Group(group)] = attribute
@@ -44,11 +45,16 @@ impl Attributes {
             {
                 match name.to_string().as_str() {
                     "probity" => {
-                        let Some((_, passes)) = split(contents).filter(|(key, _)| key == "without")
+                        let Some((_, without)) =
+                            split(contents).filter(|(key, _)| key == "without")
                         else {
                             return Err(diagnostics.error(&name, "expected `probity(without(..))`"));
                         };
-                        without.extend(names(passes));
+                        for name in names(without) {
+                            let known = || format!("the passes are {}", Passes::NAMES.join(", "));
+                            let rest = passes.without(&name.to_string());
+                            passes = rest.ok_or_else(|| diagnostics.error(&name, known()))?;
+                        }
                         continue;
                     }
                     "cfg" => conditions.extend(attribute.to_vec()),
@@ -65,6 +71,6 @@ impl Attributes {
         let usual =
             [("Clone", quote!(::core::clone::Clone)), ("Debug", quote!(::core::fmt::Debug))];
         let lacking = usual.into_iter().filter(|(name, _)| !derived.iter().any(|own| own == name));
-        Ok(Self { kept, conditions, derives: lacking.map(|(_, path)| path).collect(), without })
+        Ok(Self { kept, conditions, derives: lacking.map(|(_, path)| path).collect(), passes })
     }
 }

@@ -26,12 +26,13 @@ pub fn model(
 ) -> Outcome<TokenStream> {
     let attributes = Attributes::parse(model, diagnostics);
     let lowered = lower(model, items, Reading::Density, diagnostics)?;
-    let Attributes { kept, conditions, derives, without: _ } = attributes?;
+    let Attributes { kept, conditions, derives, passes } = attributes?;
     let bytes = Literal::byte_string(&description(model, items, &lowered, diagnostics)?.to_bytes());
     let (Model { name, visibility, .. }, draw) = (model, draw_name(model));
     let (draw_type, read_draw) = (draw::declaration(model, &lowered), draw::reader(&lowered));
     let (constructors, outside) = (constructors::all(model, &lowered), outside::function(&lowered));
     let (shields, shadow) = (shadow::shields(&lowered), shadow::function(&lowered));
+    let code = crate::emit::code(&lowered.program, passes);
     let diagram = diagram::dot(model, &lowered);
     Ok(quote! {
         #kept
@@ -49,8 +50,8 @@ pub fn model(
 
             #outside
 
-            static __BLUEPRINT: __p::Blueprint =
-                __p::Blueprint::new(#bytes, ::core::option::Option::None, outside);
+            #[allow(warnings, unused, trivial_numeric_casts, trivial_casts)]
+            static __BLUEPRINT: __p::Blueprint = __p::Blueprint::new(#bytes, #code, outside);
 
             const _: () = {
                 #shields

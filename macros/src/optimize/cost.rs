@@ -26,12 +26,15 @@ fn of_block(graph: &mut Graph, block: &[Statement], in_loop: bool) -> NodeId {
             Statement::Call(call) => {
                 let (axes, each): (&[usize], _) = match call.routine {
                     Routine::MatrixProduct => (&[0, 1, 2], MULTIPLICATION),
-                    Routine::Cholesky | Routine::Solve | Routine::LnDet => (&[0, 0, 0], MULTIPLICATION / 3.0),
+                    Routine::Cholesky | Routine::Solve | Routine::LnDet => {
+                        (&[0, 0, 0], MULTIPLICATION / 3.0)
+                    }
                     Routine::SolveLower | Routine::HiddenMarkov => (&[0, 0, 1], MULTIPLICATION),
                     Routine::Ode { .. } => (&[0, 1], RATES_PER_TIME),
                     _ => (&[], 0.0),
                 };
-                axes.iter().fold(graph.real(each), |cost, &axis| graph.mul(cost, call.scalars[axis]))
+                axes.iter()
+                    .fold(graph.real(each), |cost, &axis| graph.mul(cost, call.scalars[axis]))
             }
             _ => continue,
         };
@@ -41,7 +44,8 @@ fn of_block(graph: &mut Graph, block: &[Statement], in_loop: bool) -> NodeId {
 }
 
 fn of_nodes(graph: &mut Graph, roots: &[NodeId], in_loop: bool) -> NodeId {
-    let counts = |node| graph.is_parametric(node) && (!in_loop || graph.loops_of(node).next().is_some());
+    let counts =
+        |node| graph.is_parametric(node) && (!in_loop || graph.loops_of(node).next().is_some());
     let is_sum = |node| matches!(graph.op(node), Op::Reduce(..));
     let mut nodes = graph.reachable(roots, &|node| counts(node) && !is_sum(node));
     nodes.retain(|&node| counts(node));

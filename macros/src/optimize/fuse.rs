@@ -37,7 +37,8 @@ pub fn fuse(graph: &mut Graph, mut block: Block) -> Block {
         let rule = |graph: &mut Graph, node: NodeId| {
             let Op::Load(array) = graph.op(node) else { return node };
             definitions.get(&array).map_or(node, |Definition { axes, element }| {
-                let indices: Vec<_> = axes.iter().copied().zip(graph.operands(node).to_vec()).collect();
+                let indices: Vec<_> =
+                    axes.iter().copied().zip(graph.operands(node).to_vec()).collect();
                 graph.substitute(*element, &indices)
             })
         };
@@ -77,7 +78,12 @@ struct Survey {
 
 impl Survey {
     /// `open` holds the enclosing loops, each with what its statement brings into being.
-    fn block(&mut self, graph: &mut Graph, block: &[Statement], open: &mut Vec<(LoopId, Set<Binder>)>) {
+    fn block(
+        &mut self,
+        graph: &mut Graph,
+        block: &[Statement],
+        open: &mut Vec<(LoopId, Set<Binder>)>,
+    ) {
         for statement in block {
             let mut loops: Vec<LoopId> = open.iter().map(|(over, _)| *over).collect();
             for node in statement.nodes() {
@@ -154,15 +160,18 @@ fn definition(
     for (&position, &length) in index.iter().zip(&graph.array(array).shape.clone()) {
         let Op::Index(axis) = graph.op(position) else { return None };
         let bounds = graph.bounds(axis);
-        let covers = graph.is(bounds.from, 0.0) && (bounds.to == length || graph.trip_count(axis) == length);
+        let covers =
+            graph.is(bounds.from, 0.0) && (bounds.to == length || graph.trip_count(axis) == length);
         axes.extend(covers.then_some(axis));
     }
     let local = &nest.first()?.1;
     let is_lost = |binder: &Binder| {
-        *binder == Binder::Array(array) || !matches!(binder, Binder::Loop(_)) && local.contains(binder)
+        *binder == Binder::Array(array)
+            || !matches!(binder, Binder::Loop(_)) && local.contains(binder)
     };
     let is_whole = axes.len() == index.len()
         && axes.len() == nest.len()
         && nest.iter().all(|(over, _)| axes.contains(over));
-    (is_whole && !graph.binders(element).iter().any(is_lost)).then_some(Definition { axes, element })
+    (is_whole && !graph.binders(element).iter().any(is_lost))
+        .then_some(Definition { axes, element })
 }

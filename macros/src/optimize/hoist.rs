@@ -13,7 +13,8 @@ pub fn hoist(graph: &mut Graph, block: Block, stage: Stage, prepare: &mut Block)
         changing.retain(|binder| !matches!(binder, Binder::Loop(_)));
         changing.extend(statement.written().into_iter().map(Binder::Array));
         let (tables, done) = (Map::default(), Map::default());
-        let mut hoister = Hoister { graph, stage, changing, tables, done, before: &mut result, prepare };
+        let mut hoister =
+            Hoister { graph, stage, changing, tables, done, before: &mut result, prepare };
         hoister.statement(&mut statement, &mut Vec::new());
         result.push(statement);
     }
@@ -70,7 +71,11 @@ impl Hoister<'_> {
             .flat_map(|bounds| [bounds.from, bounds.to])
             .all(|bound| !self.graph.depends_on_any(bound, &self.changing));
         let result = match (self.graph.op(node), self.graph.operands(node).to_vec()) {
-            _ if own.len() < open.len() && !is_placed && has_final_bounds && self.is_worth_a_table(node) => {
+            _ if own.len() < open.len()
+                && !is_placed
+                && has_final_bounds
+                && self.is_worth_a_table(node) =>
+            {
                 self.table(node, &own)
             }
             (Op::Reduce(reduction, over), operands) => {
@@ -82,7 +87,8 @@ impl Hoister<'_> {
                 self.graph.reduce(reduction, over, body)
             }
             (op, operands) => {
-                let operands = operands.into_iter().map(|operand| self.node(operand, open)).collect();
+                let operands =
+                    operands.into_iter().map(|operand| self.node(operand, open)).collect();
                 self.graph.node(op, operands)
             }
         };
@@ -95,7 +101,8 @@ impl Hoister<'_> {
             return known;
         }
         let value = self.node(node, loops);
-        let numbers = if self.stage == Stage::Parameter { &mut *self.prepare } else { &mut *self.before };
+        let numbers =
+            if self.stage == Stage::Parameter { &mut *self.prepare } else { &mut *self.before };
         let numbering = self.graph.numbering(loops, 1, numbers);
         let table = Array::new("table", vec![numbering.count], self.stage);
         let table = Array { write_once: true, range: self.graph.range(node), ..table };

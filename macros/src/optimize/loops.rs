@@ -59,7 +59,12 @@ pub fn rename_locals(graph: &mut Graph, block: Block) -> Block {
 }
 
 /// The indices of a loop with at most `most` iterations, if writing `roots` out stays small.
-fn few_indices(graph: &mut Graph, over: LoopId, most: i64, roots: &[NodeId]) -> Option<Vec<NodeId>> {
+fn few_indices(
+    graph: &mut Graph,
+    over: LoopId,
+    most: i64,
+    roots: &[NodeId],
+) -> Option<Vec<NodeId>> {
     let count = graph.trip_count(over);
     let Op::Int(count) = graph.op(count) else { return None };
     let size = || graph.reachable(roots, &|node| graph.is_parametric(node)).len();

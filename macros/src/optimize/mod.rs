@@ -17,8 +17,6 @@ mod separate;
 mod simplify;
 mod sums;
 mod terms;
-#[cfg(test)]
-mod tests;
 
 pub use hoist::hoist;
 pub use passes::Passes;

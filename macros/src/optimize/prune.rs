@@ -23,11 +23,10 @@ fn kept(mut block: Block, live: &Set<Binder>) -> Block {
         }
     });
     // A loop that only declares and reads was kept for the sake of another loop's locals.
-    let is_idle = |statement: &Statement| {
-        matches!(statement, Statement::Declare(_) | Statement::Read { .. })
-    };
-    block.retain(|statement| {
-        !matches!(statement, Statement::For { body, .. } if body.iter().all(is_idle))
-    });
+    let is_idle =
+        |statement: &Statement| matches!(statement, Statement::Declare(_) | Statement::Read { .. });
+    block.retain(
+        |statement| !matches!(statement, Statement::For { body, .. } if body.iter().all(is_idle)),
+    );
     block
 }

@@ -2,8 +2,8 @@
 
 use super::loops::inside_out;
 use probity_autodiff::graph::{
-    Array, ArrayId, Binder, Block, Graph, LoopId, Map, Mode, NodeId, Op, Rewriter, Rule, Set, Stage,
-    Statement, visit,
+    Array, ArrayId, Binder, Block, Graph, LoopId, Map, Mode, NodeId, Op, Rewriter, Rule, Set,
+    Stage, Statement, visit,
 };
 
 /// Passes the element that one iteration writes to the next in a cell, which stays in a register.
@@ -25,7 +25,11 @@ pub fn carry(graph: &mut Graph, block: Block) -> Block {
             let start = index.iter().map(|&at| graph.substitute(at, &[(*over, first)])).collect();
             let (read, initial) = graph.read(array, start);
             let cell = graph.new_array(Array::new("carried", Vec::new(), Stage::Parameter));
-            before.extend([Statement::Declare(cell), read, Statement::set(cell, Vec::new(), initial)]);
+            before.extend([
+                Statement::Declare(cell),
+                read,
+                Statement::set(cell, Vec::new(), initial),
+            ]);
             body[place] = Statement::Read { var, array: cell, index: Vec::new() };
             body.push(Statement::set(cell, Vec::new(), written));
         }
@@ -118,7 +122,8 @@ impl State {
 
 impl Rule for State {
     fn before(&mut self, graph: &mut Graph, node: NodeId) -> Option<NodeId> {
-        let is_state = |binder: &Binder| matches!(binder, Binder::Var(_)) && self.local.contains(binder);
+        let is_state =
+            |binder: &Binder| matches!(binder, Binder::Var(_)) && self.local.contains(binder);
         if !graph.binders(node).iter().any(is_state) {
             return Some(node);
         } else if !self.stored.contains(&node) && !matches!(graph.op(node), Op::Var(_)) {

@@ -16,7 +16,9 @@ pub fn shrunk(graph: &mut Graph, terms: &[Term], prepare: &mut Block) -> Option<
             && graph.is_parametric(node)
             && graph.children(node)[1..].iter().any(|&bound| varies(graph, bound, loops))
     };
-    if loops.is_empty() || graph.reachable(&cores, &|node| graph.is_parametric(node)).iter().any(is_ragged) {
+    if loops.is_empty()
+        || graph.reachable(&cores, &|node| graph.is_parametric(node)).iter().any(is_ragged)
+    {
         return None;
     }
     let linear = if let [term] = terms { linear_parts(graph, term) } else { None };
@@ -35,7 +37,8 @@ fn varies(graph: &Graph, node: NodeId, loops: &[LoopId]) -> bool {
 fn merged(graph: &mut Graph, terms: &[Term], table: &mut Rewriter<Table<'_>>) -> (NodeId, Routine) {
     let mut sum = graph.real(0.0);
     for term in terms {
-        let (core, weight) = (table.node(graph, term.core), table.rule.column(graph, LAST, term.data));
+        let (core, weight) =
+            (table.node(graph, term.core), table.rule.column(graph, LAST, term.data));
         let share = term.share(graph, weight, core);
         sum = graph.add(sum, share);
     }
@@ -99,7 +102,10 @@ fn linear_parts(graph: &mut Graph, term: &Term) -> Option<Vec<Part>> {
         let coefficient = [piece.data, root].into_iter().fold(constant, |a, b| graph.mul(a, b));
         let coefficient = graph.masked(piece.guard, coefficient);
         let parameter = graph.mul(piece.fixed, piece.core);
-        match parts.iter_mut().find(|part| (&part.loops, part.parameter) == (&piece.loops, parameter)) {
+        match parts
+            .iter_mut()
+            .find(|part| (&part.loops, part.parameter) == (&piece.loops, parameter))
+        {
             Some(part) => part.coefficient = graph.add(part.coefficient, coefficient),
             None => parts.push(Part { loops: piece.loops, coefficient, parameter }),
         }

@@ -3,8 +3,8 @@
 //! What the rest needs from inside a loop of the first kind is recorded, iteration by iteration.
 
 use probity_autodiff::graph::{
-    Array, ArrayId, Block, Graph, Home, IntOp, LoopId, Map, Mode, NodeId, Op, Range, Rewriter,
-    Rule, Stage, Statement, VarId, visit,
+    Array, ArrayId, Block, Graph, Home, IntOp, LoopId, Map, Mode, NodeId, Note, Op, Range,
+    Rewriter, Rule, Stage, Statement, VarId, visit,
 };
 
 /// Returns the statements on data, and the rest with their terms and checks added to `target`.
@@ -83,7 +83,8 @@ impl Separator<'_> {
             ..Array::new("first", Vec::new(), Stage::Data)
         };
         let (taken, firsts) = (self.record(&counting, false), self.record(&counting, true));
-        let ((read, first), count) = (self.graph.read(taken, Vec::new()), self.graph.as_real(count));
+        let ((read, first), count) =
+            (self.graph.read(taken, Vec::new()), self.graph.as_real(count));
         data.extend([
             read,
             Statement::set(firsts, vec![within.on_data], first),
@@ -141,12 +142,14 @@ impl Separator<'_> {
                 Statement::For { over, backwards, body } => {
                     let iteration = self.iteration(*over, within, &mut data);
                     let (on_data, others) = self.block(body, Some(iteration));
-                    let (backwards, rewritten) = (*backwards, self.recorded.over(self.graph, *over));
+                    let (backwards, rewritten) =
+                        (*backwards, self.recorded.over(self.graph, *over));
                     data.push(Statement::For { over: *over, backwards, body: on_data });
                     rest.push(Statement::For { over: rewritten, backwards, body: others });
                 }
-                Statement::Check { holds, .. } if !self.graph.is_parametric(*holds) => {
-                    data.push(statement.clone());
+                Statement::Check { holds, note } if !self.graph.is_parametric(*holds) => {
+                    let note = Note { site: note.site, shown: Vec::new() };
+                    data.push(Statement::Check { holds: *holds, note });
                 }
                 Statement::Check { holds, .. } => {
                     let holds = self.recorded.node(self.graph, *holds);

@@ -57,11 +57,13 @@ pub fn weighted(graph: &mut Graph, weight: NodeId, value: NodeId) -> NodeId {
 
 /// The weight and the value, if a node is [`weighted`].
 pub fn as_weighted(graph: &mut Graph, node: NodeId) -> Option<(NodeId, NodeId)> {
-    let (Op::Select, &[_, _, product]) = (graph.op(node), graph.operands(node)) else { return None };
+    let (Op::Select, &[_, _, product]) = (graph.op(node), graph.operands(node)) else {
+        return None;
+    };
     let &[a, b] = graph.applied(Mul, product)? else { return None };
-    [(a, b), (b, a)]
-        .into_iter()
-        .find(|&(weight, value)| !graph.is_parametric(weight) && weighted(graph, weight, value) == node)
+    [(a, b), (b, a)].into_iter().find(|&(weight, value)| {
+        !graph.is_parametric(weight) && weighted(graph, weight, value) == node
+    })
 }
 
 /// The square of a root, which is NaN for a negative number.

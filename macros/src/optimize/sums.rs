@@ -126,7 +126,8 @@ impl Optimiser {
             }
         }
         dense.push((Vec::new(), on_data));
-        let add = |(loops, sum): (Vec<_>, _)| Statement::add(self.target, Vec::new(), sum).inside(&loops);
+        let add =
+            |(loops, sum): (Vec<_>, _)| Statement::add(self.target, Vec::new(), sum).inside(&loops);
         block.extend(dense.into_iter().map(add));
         block
     }

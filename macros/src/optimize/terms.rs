@@ -77,7 +77,8 @@ pub trait Policy {
 pub fn terms_of(graph: &mut Graph, value: NodeId, policy: &mut dyn Policy) -> Vec<Term> {
     let (one, guard, loops) = (graph.real(1.0), graph.bool(true), Vec::new());
     let (data, fixed, core) = (one, one, one);
-    let whole = Term { loops, guard, constant: 1.0, data, vanishes: false, fixed, core, choices: 0 };
+    let whole =
+        Term { loops, guard, constant: 1.0, data, vanishes: false, fixed, core, choices: 0 };
     let mut expansion = Expansion { graph, policy, terms: Vec::new() };
     expansion.expand(value, whole);
     expansion.terms

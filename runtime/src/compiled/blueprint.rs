@@ -14,7 +14,7 @@ pub type Outside = fn(function: u32, output: u32, arguments: &[f64]) -> f64;
 /// All that `prob!` emits for one model. It lives in a `static`.
 pub struct Blueprint {
     bytes: &'static [u8],
-    pub(super) code: Option<fn() -> Code>,
+    pub(super) code: Code,
     pub(super) outside: Outside,
     description: OnceLock<Description>,
     tangent: OnceLock<Tangent>,
@@ -22,7 +22,7 @@ pub struct Blueprint {
 
 impl Blueprint {
     /// `bytes` are those of the model's `Description`.
-    pub const fn new(bytes: &'static [u8], code: Option<fn() -> Code>, outside: Outside) -> Self {
+    pub const fn new(bytes: &'static [u8], code: Code, outside: Outside) -> Self {
         Self { bytes, code, outside, description: OnceLock::new(), tangent: OnceLock::new() }
     }
 

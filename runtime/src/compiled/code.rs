@@ -61,4 +61,6 @@ pub struct Workspace {
     pub arrays: Vec<Buffer>,
     /// What the routines keep.
     pub routines: Routines,
+    /// The same, for the routines that an ODE's right-hand side calls.
+    pub inner_routines: Routines,
 }

@@ -2,9 +2,9 @@
 
 use super::inputs::Inputs;
 use super::layout::Layout;
-use super::{Code, CompiledEvaluator, LaneKind, Prepared, Reference, explain, inverse};
+use super::{CompiledEvaluator, LaneKind, Prepared, Reference, explain, inverse};
 use crate::binding::Bound;
-use crate::{Error, Evaluator, LogDensity, Standardised, Structure, VariableInfo};
+use crate::{Error, Evaluator, LogDensity, Structure, VariableInfo};
 use probity_autodiff::graph::Program;
 use std::fmt;
 use std::sync::{Arc, Once};
@@ -16,7 +16,7 @@ pub struct Compiled(Arc<Instance>);
 pub(super) struct Instance {
     pub inputs: Inputs,
     pub layout: Layout,
-    code: Option<(Code, Prepared)>,
+    prepared: Prepared,
     centred: Vec<usize>,
 }
 
@@ -24,28 +24,15 @@ impl Compiled {
     pub(super) fn new(inputs: Inputs, bound: &[Bound]) -> Result<Self, Error> {
         let program = &inputs.blueprint.description().density;
         let slices: Vec<&[f64]> = inputs.values.iter().map(Vec::as_slice).collect();
-        let code = match inputs.blueprint.code.map(|code| code()) {
-            Some(code) => match (code.prepare)(&slices) {
-                Some(prepared) => Some((code, prepared)),
-                None => {
-                    explain::measure(program, &inputs, bound)?;
-                    return Err(Error::Data(
-                        "the model needs more memory than there is for data of this size"
-                            .to_owned(),
-                    ));
-                }
-            },
-            None => None,
+        let Some(prepared) = (inputs.blueprint.code.prepare)(&slices) else {
+            explain::measure(program, &inputs, bound)?;
+            return Err(Error::Data("the data breaks one of the model's conditions".to_owned()));
         };
-        let measures = match &code {
-            Some((_, prepared)) => prepared.measures.clone(),
-            None => explain::measure(program, &inputs, bound)?,
-        };
-        let layout = Layout::new(program, &inputs, measures);
+        let layout = Layout::new(program, &inputs, prepared.measures.clone());
         let spans = program.coordinates.iter().zip(&layout.coordinates);
         let centred = spans.filter(|(span, _)| span.centring.is_some());
         let centred = centred.flat_map(|(_, coordinates)| coordinates.clone()).collect();
-        Ok(Self(Arc::new(Instance { inputs, layout, code, centred })))
+        Ok(Self(Arc::new(Instance { inputs, layout, prepared, centred })))
     }
 
     /// The emitted code on these lanes, if this build and this processor have them.
@@ -65,8 +52,12 @@ impl Instance {
     }
 
     fn on_lanes(&self, lanes: LaneKind) -> Option<CompiledEvaluator<'_>> {
-        let (code, prepared) = self.code.as_ref()?;
-        CompiledEvaluator::new(code, prepared, self.layout.dim(), lanes)
+        CompiledEvaluator::new(
+            &self.inputs.blueprint.code,
+            &self.prepared,
+            self.layout.dim(),
+            lanes,
+        )
     }
 
     pub fn reference(&self) -> Reference<'_> {
@@ -74,34 +65,8 @@ impl Instance {
     }
 
     pub fn evaluator(&self) -> impl Evaluator {
-        match LaneKind::ALL.into_iter().find_map(|lanes| self.on_lanes(lanes)) {
-            Some(fastest) => Either(Box::new(fastest)),
-            None => Either(Box::new(self.reference())),
-        }
-    }
-}
-
-struct Either<'a>(Box<dyn Evaluator + 'a>);
-
-impl Evaluator for Either<'_> {
-    fn log_density(&mut self, position: &[f64], gradient: &mut [f64]) -> f64 {
-        self.0.log_density(position, gradient)
-    }
-
-    fn values(&mut self, position: &[f64], rng: &mut dyn rand::Rng, values: &mut [f64]) {
-        self.0.values(position, rng, values);
-    }
-
-    fn set_centring(&mut self, centring: &[f64]) {
-        self.0.set_centring(centring);
-    }
-
-    fn standardise(&mut self, position: &[f64], parts: Standardised<'_>) {
-        self.0.standardise(position, parts);
-    }
-
-    fn failed_solves(&self) -> u64 {
-        self.0.failed_solves()
+        let fastest = LaneKind::ALL.into_iter().find_map(|lanes| self.on_lanes(lanes));
+        fastest.expect("plain numbers are always there")
     }
 }
 
@@ -149,7 +114,7 @@ impl Structure for Instance {
     }
 
     fn gradient_cost(&self) -> Option<f64> {
-        self.code.as_ref().map(|(_, prepared)| prepared.cost)
+        Some(self.prepared.cost)
     }
 }
 
