@@ -1,7 +1,6 @@
 //! Drops the statements that no result depends on.
 
-use crate::check::live_arrays;
-use probity_autodiff::graph::{Binder, Block, Graph, Set, Statement};
+use probity_autodiff::graph::{Binder, Block, Graph, Set, Statement, live_arrays};
 use std::mem;
 
 pub fn prune(graph: &Graph, block: Block, is_result: &dyn Fn(&Statement) -> bool) -> Block {
