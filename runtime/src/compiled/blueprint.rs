@@ -68,12 +68,15 @@ impl Blueprint {
     /// The model on what [`bind`](Self::bind) gave for each argument.
     pub fn with_values(&'static self, mut bound: Vec<Bound>) -> Result<Compiled, Error> {
         binding::share_labels(&self.signature(), &mut bound);
-        Compiled::new(Inputs::new(self, &mut bound, None)?, &bound)
+        Compiled::new(Inputs::new(self, &mut bound, &[])?, &bound)
     }
 
     /// The model on the columns that have its arguments' names.
     pub fn with_table(&'static self, table: &Table) -> Result<Compiled, Error> {
         let mut bound = binding::bind_table(&self.signature(), table)?;
-        Compiled::new(Inputs::new(self, &mut bound, Some(table))?, &bound)
+        let sizes = self.description().sizes.iter();
+        let stated = sizes.map(|size| binding::stated_size(table, &size.name));
+        let stated = stated.collect::<Result<Vec<_>, _>>()?;
+        Compiled::new(Inputs::new(self, &mut bound, &stated)?, &bound)
     }
 }

@@ -36,13 +36,15 @@ fn on_data(program: &Program, block: &[Statement]) -> Block {
 }
 
 /// Runs a program's checks on the data, and returns the values of its measures. `bound` is what
-/// the inputs were made from, or empty if that is gone.
+/// the inputs were made from, or empty if that is gone; `outside` is as in `Generative`.
 pub(super) fn measure(
     program: &Program,
     inputs: &Inputs,
     bound: &[Bound],
+    outside: &'static [u32],
 ) -> Result<Vec<f64>, Error> {
-    let (host, mut failure) = (RoutineHost::new(inputs.blueprint.outside), None);
+    let (host, mut failure) =
+        (RoutineHost::new(inputs.blueprint.outside).renumbered(outside), None);
     let mut interpreter = inputs.interpreter(&program.graph, &host);
     let block = on_data(program, &program.block);
     let _ = interpreter.run(&block, &mut |event| Failure::watch(&mut failure, event));
@@ -93,7 +95,7 @@ fn spell(site: &Site, shown: &[f64], describe: &dyn Fn(usize, usize) -> String) 
         Piece::Number => number(next()),
         Piece::Parametric if site.on_data => {
             next();
-            "a value that depends on the parameters".to_owned()
+            "not, whatever the parameters are".to_owned()
         }
         // Nobody typed these, so all their digits would only be noise.
         Piece::Parametric => number(format!("{:.5e}", next()).parse().unwrap_or(f64::NAN)),

@@ -8,6 +8,8 @@ use std::cell::RefCell;
 /// The interpreter's routines, outside functions and random numbers.
 pub struct RoutineHost<'r> {
     outside: Outside,
+    /// For a program that numbers them in its own way, the number of each outside function.
+    numbers: &'static [u32],
     routines: RefCell<Routines>,
     rng: RefCell<Option<&'r mut dyn Rng>>,
 }
@@ -15,12 +17,16 @@ pub struct RoutineHost<'r> {
 impl<'r> RoutineHost<'r> {
     /// A host whose random values are all NaN.
     pub fn new(outside: Outside) -> Self {
-        Self { outside, routines: RefCell::default(), rng: RefCell::new(None) }
+        Self { outside, numbers: &[], routines: RefCell::default(), rng: RefCell::new(None) }
     }
 
     /// The same host, with random values.
     pub fn drawing(self, rng: &'r mut dyn Rng) -> Self {
         Self { rng: RefCell::new(Some(rng)), ..self }
+    }
+
+    pub(super) fn renumbered(self, numbers: &'static [u32]) -> Self {
+        Self { numbers, ..self }
     }
 
     /// How many ODE solves have failed.
@@ -39,7 +45,8 @@ impl Host for RoutineHost<'_> {
         system: SystemFunction<'_>,
     ) {
         // A right-hand side may call routines of its own while these are in use.
-        let mut routines = self.routines.take();
+        let (mut own, mut spare) = (self.routines.try_borrow_mut().ok(), None);
+        let routines = own.as_deref_mut().unwrap_or_else(|| spare.insert(Routines::default()));
         match (call.routine, &call.reverse) {
             (Routine::Ode { record, stiff }, None) => {
                 let rate = |t, z: &[f64], held: &[f64], out: &mut [f64]| {
@@ -71,10 +78,9 @@ impl Host for RoutineHost<'_> {
             (routine, None) => routines.call(routine, scalars, inputs, outputs),
             (routine, Some(needed)) => routines.reverse(routine, needed, scalars, inputs, outputs),
         }
-        self.routines.replace(routines);
     }
 
     fn outside(&self, function: u32, output: u32, arguments: &[f64]) -> f64 {
-        (self.outside)(function, output, arguments)
+        (self.outside)(*self.numbers.get(function as usize).unwrap_or(&function), output, arguments)
     }
 }

@@ -1,15 +1,16 @@
 //! A model's data: its arguments, and the sizes that they fix.
 
 use super::{Blueprint, RoutineHost};
-use crate::binding::{Bound, stated_size};
+use crate::Error;
+use crate::binding::Bound;
 use crate::text::counted;
 use crate::variable::unravel;
-use crate::{Error, Table};
 use probity_autodiff::graph::{Binder, Element, Graph, Home, Interpreter};
 use std::mem;
 use std::sync::Arc;
 
 /// The contents of every `Home::Input`, with shapes that agree with the model's signature.
+#[derive(Clone)]
 pub(super) struct Inputs {
     pub blueprint: &'static Blueprint,
     /// The arguments, then the sizes that are not arguments.
@@ -24,16 +25,17 @@ pub(super) struct Inputs {
 type Claim = (usize, String);
 
 impl Inputs {
-    /// Takes the values out of `bound`. `table` is where they came from, and may state sizes.
+    /// Takes the values out of `bound`. `stated` has the sizes that a file gives, if any.
     pub fn new(
         blueprint: &'static Blueprint,
         bound: &mut [Bound],
-        table: Option<&Table>,
+        stated: &[Option<usize>],
     ) -> Result<Self, Error> {
         let values = bound.iter_mut().map(|argument| mem::take(&mut argument.values)).collect();
         let mut inputs = Self { blueprint, values, shapes: Vec::new(), labels: Vec::new() };
         let sizes = 0..blueprint.description().sizes.len();
-        let claims = sizes.map(|size| inputs.bind_size(size, bound, table));
+        let claims =
+            sizes.map(|size| inputs.bind_size(size, bound, stated.get(size).copied().flatten()));
         let claims = claims.collect::<Result<Vec<_>, _>>()?;
         inputs.shapes = inputs.checked_shapes(bound, &claims)?;
         Ok(inputs)
@@ -52,16 +54,13 @@ impl Inputs {
         &mut self,
         size: usize,
         bound: &[Bound],
-        table: Option<&Table>,
+        stated: Option<usize>,
     ) -> Result<Claim, Error> {
         let description = self.blueprint.description();
         let (name, cell) = (&description.sizes[size].name, Self::cell(self.blueprint, size));
         let arguments = || description.arguments.iter().zip(bound);
-        let stated = match (bound.get(cell), table) {
-            (Some(_), _) => Some(self.values[cell][0] as usize),
-            (None, Some(table)) => stated_size(table, name)?,
-            (None, None) => None,
-        };
+        let given = self.values.get(cell).and_then(|given| given.first());
+        let stated = given.map(|&given| given as usize).or(stated);
         let stated = stated.map(|value| (value, format!("`{name}` is given as {value}")));
         let labelled = arguments()
             .find(|(argument, _)| argument.element == Element::Index(size as u32))

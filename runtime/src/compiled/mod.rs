@@ -3,11 +3,13 @@
 //! The gradient and the draws come from the model's [`Code`]. Everything that is rare or slow, such
 //! as wording an error, comes from interpreting its `Description`, which costs no compile time.
 
+mod batch;
 mod blueprint;
 mod code;
 mod conversion;
 mod evaluator;
 mod explain;
+mod generative;
 mod host;
 mod inputs;
 mod inverse;

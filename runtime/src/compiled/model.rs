@@ -1,23 +1,26 @@
 //! A model with its data, as samplers and fits see it.
 
+use super::generative::{self, Likelihood};
 use super::inputs::Inputs;
 use super::layout::Layout;
 use super::{CompiledEvaluator, LaneKind, Prepared, Reference, explain, inverse};
 use crate::binding::Bound;
-use crate::{Error, Evaluator, LogDensity, Structure, VariableInfo};
+use crate::{Error, Evaluator, LogDensity, Rows, Structure, Table, VariableInfo};
 use probity_autodiff::graph::Program;
 use std::fmt;
-use std::sync::{Arc, Once};
+use std::ops::Range;
+use std::sync::{Arc, Once, OnceLock};
 
 /// What the type of every `prob!` model wraps. It is not generic, so it compiles once.
 #[derive(Clone)]
 pub struct Compiled(Arc<Instance>);
 
 pub(super) struct Instance {
-    pub inputs: Inputs,
+    pub inputs: Arc<Inputs>,
     pub layout: Layout,
     prepared: Prepared,
     centred: Vec<usize>,
+    likelihood: OnceLock<Result<Likelihood, Error>>,
 }
 
 impl Compiled {
@@ -25,14 +28,15 @@ impl Compiled {
         let program = &inputs.blueprint.description().density;
         let slices: Vec<&[f64]> = inputs.values.iter().map(Vec::as_slice).collect();
         let Some(prepared) = (inputs.blueprint.code.prepare)(&slices) else {
-            explain::measure(program, &inputs, bound)?;
+            explain::measure(program, &inputs, bound, &[])?;
             return Err(Error::Data("the data breaks one of the model's conditions".to_owned()));
         };
         let layout = Layout::new(program, &inputs, prepared.measures.clone());
         let spans = program.coordinates.iter().zip(&layout.coordinates);
         let centred = spans.filter(|(span, _)| span.centring.is_some());
         let centred = centred.flat_map(|(_, coordinates)| coordinates.clone()).collect();
-        Ok(Self(Arc::new(Instance { inputs, layout, prepared, centred })))
+        let (inputs, likelihood) = (Arc::new(inputs), OnceLock::new());
+        Ok(Self(Arc::new(Instance { inputs, layout, prepared, centred, likelihood })))
     }
 
     /// The emitted code on these lanes, if this build and this processor have them.
@@ -58,6 +62,10 @@ impl Instance {
             self.layout.dim(),
             lanes,
         )
+    }
+
+    fn likelihood(&self) -> Result<&Likelihood, Error> {
+        self.likelihood.get_or_init(|| Likelihood::new(self)).as_ref().map_err(Error::clone)
     }
 
     pub fn reference(&self) -> Reference<'_> {
@@ -116,12 +124,40 @@ impl Structure for Instance {
     fn gradient_cost(&self) -> Option<f64> {
         Some(self.prepared.cost)
     }
+
+    fn observed(&self) -> Result<Rows, Error> {
+        generative::observed(self)
+    }
+
+    fn likelihood_terms(&self) -> Result<Vec<VariableInfo>, Error> {
+        Ok(self.likelihood()?.task.results.clone())
+    }
+
+    fn log_likelihood(
+        &self,
+        draws: &[&[f64]],
+        terms: Range<usize>,
+        out: &mut [f64],
+    ) -> Result<(), Error> {
+        self.likelihood().map(|likelihood| likelihood.fill(draws, terms, out))
+    }
+
+    fn simulate_prior(&self, draws: usize, seed: u64) -> Result<Rows, Error> {
+        generative::prior(self, draws, seed)
+    }
+
+    fn simulate(&self, draws: &[&[f64]], data: Option<&Table>, seed: u64) -> Result<Rows, Error> {
+        match data {
+            Some(table) => generative::predict(self, draws, table, seed),
+            None => generative::posterior_predictive(self, draws, seed),
+        }
+    }
 }
 
 /// Shows the sizes, since the data would fill pages.
 impl fmt::Debug for Compiled {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Inputs { blueprint, values, .. } = &self.0.inputs;
+        let Inputs { blueprint, values, .. } = &*self.0.inputs;
         let mut sizes = f.debug_map();
         for (number, size) in blueprint.description().sizes.iter().enumerate() {
             let value = values[Inputs::cell(blueprint, number)][0] as usize;

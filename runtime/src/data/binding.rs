@@ -83,6 +83,17 @@ impl Bound {
         Ok(bound)
     }
 
+    /// An argument that a table of new rows does not give, with its fitted values or with none.
+    pub(crate) fn stand_in(name: &str, shape: Vec<Option<usize>>, values: Vec<f64>) -> Self {
+        let source = Column {
+            name: name.to_owned(),
+            file: Some("the fitted data".to_owned()),
+            shape: shape.iter().map(|length| length.unwrap_or(1).max(1)).collect(),
+            cells: Cells::Values(Vec::new()),
+        };
+        Self { shape, values, labels: None, source: Arc::new(source) }
+    }
+
     /// A delimited file can give a scalar only by repeating it down a column.
     fn keep_one(&mut self) -> Result<(), Error> {
         let first = self.values[0].to_bits();
@@ -156,12 +167,31 @@ pub fn bind_value<Like>(argument: &Argument<'_>, data: impl Data<Like>) -> Resul
     Bound::new(argument, Arc::new(values::column_of(argument.name, data)))
 }
 
+fn names<'a>(signature: &[Argument<'a>]) -> Vec<&'a str> {
+    signature.iter().map(|argument| argument.name).collect()
+}
+
+/// Whether the table has a column for one argument of a signature.
+pub(crate) fn has_column(
+    argument: &Argument<'_>,
+    signature: &[Argument<'_>],
+    table: &Table,
+) -> bool {
+    !table.matches(argument.name, &names(signature)).is_empty()
+}
+
+/// Binds one argument of a signature to the column of its name.
+pub(crate) fn bind_column(
+    argument: &Argument<'_>,
+    signature: &[Argument<'_>],
+    table: &Table,
+) -> Result<Bound, Error> {
+    Bound::new(argument, table.column(argument.name, &names(signature))?.clone())
+}
+
 /// Binds every argument to the column of its name, and shares their labels.
 pub fn bind_table(signature: &[Argument<'_>], table: &Table) -> Result<Vec<Bound>, Error> {
-    let names: Vec<&str> = signature.iter().map(|argument| argument.name).collect();
-    let bind = |argument: &Argument<'_>| {
-        Bound::new(argument, table.column(argument.name, &names)?.clone())
-    };
+    let bind = |argument: &Argument<'_>| bind_column(argument, signature, table);
     let mut bound = signature.iter().map(bind).collect::<Result<Vec<_>, _>>()?;
     share_labels(signature, &mut bound);
     Ok(bound)

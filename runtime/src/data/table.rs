@@ -147,7 +147,7 @@ impl Table {
     }
 
     /// Columns named exactly as one of `taken` are not matched loosely: `X` is not `x`.
-    fn matches(&self, name: &str, taken: &[&str]) -> Vec<&Arc<Column>> {
+    pub(super) fn matches(&self, name: &str, taken: &[&str]) -> Vec<&Arc<Column>> {
         let key = |name: &str| -> String {
             name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
         };

@@ -15,7 +15,7 @@ mod matrix;
 mod metric;
 mod metropolis;
 mod nuts;
-mod random;
+pub(crate) mod random;
 mod target;
 mod tempering;
 mod vector;
