@@ -79,6 +79,7 @@ impl Diagnostics {
                 quote_spanned! {source.first()=>
                     const _: () = {
                         #[deprecated(note = #message)]
+                        #[allow(non_upper_case_globals)]
                         const #name: () = ();
                         #name
                     };

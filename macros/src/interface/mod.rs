@@ -110,12 +110,12 @@ pub fn model(
     })
 }
 
-/// Stands in for a model that was refused. rustc says nothing about the uses of a type that is an
-/// error, and shows a repeated error only once.
+/// Stands in for a model that was refused. rustc says nothing about the uses of an array whose length
+/// is an error, and shows a repeated error only once.
 pub fn stub(model: &Model, error: &TokenStream) -> TokenStream {
     let (Model { name, visibility, .. }, draw) = (model, draw_name(model));
     quote! {
-        #visibility type #name = #error;
+        #visibility type #name = [(); #error];
         #visibility type #draw = #name;
     }
 }

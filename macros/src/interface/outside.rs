@@ -25,25 +25,26 @@ fn result(Outside { path, arguments }: &Outside) -> TokenStream {
     // With the user's span, rustc's complaints about types point into the model.
     let (span, path) = (path.last(), path.tokens());
     let Some(parametric) = arguments else { return quote_spanned!(span=> #path as f64) };
-    let call = |moving: &dyn Fn(usize) -> TokenStream| {
+    let given = |moving: &dyn Fn(usize) -> TokenStream| {
         let given = parametric.iter().enumerate().map(|(k, &moves)| match moves {
             true => moving(k),
             // Data may go to a plain `f64`, a whole number or the function's generic type.
             false => quote!(__p::FromNumber::from_number(arguments[#k])),
         });
-        quote_spanned!(span=> #path(#(#given),*))
+        quote!((#(#given,)*))
     };
-    let value = call(&|k| quote!(arguments[#k]));
+    let plain = given(&|k| quote!(arguments[#k]));
+    let value = quote_spanned!(span=> #path #plain);
     if !parametric.contains(&true) {
         return value;
     }
-    let partial = call(&|k| quote!(__p::seeded(arguments, #k, output)));
+    let duals = given(&|k| quote!(__p::seeded(arguments, #k, output)));
     quote! {
         if output == 0 {
             #value
         } else {
-            let generic_over_real: __p::Dual = #partial;
-            generic_over_real.tangents[0]
+            let duals = #duals;
+            __p::GenericOverReal::slope(#path, duals)
         }
     }
 }

@@ -264,6 +264,15 @@ impl<'a> Lower<'a> {
             ..
         } = self;
         let program = Program { graph, block, coordinates, variables, sites };
-        Lowered { program, arguments, sizes, outside, fields, definitions, parents, notes: self.notes }
+        Lowered {
+            program,
+            arguments,
+            sizes,
+            outside,
+            fields,
+            definitions,
+            parents,
+            notes: self.notes,
+        }
     }
 }

@@ -43,6 +43,38 @@ pub fn seeded(arguments: &[f64], k: usize, output: u32) -> Dual {
     Dual { primal: arguments[k], tangents: [f64::from(output as usize == k + 1)] }
 }
 
+/// An outside function that can be differentiated. It is a trait for the sake of its message.
+#[diagnostic::on_unimplemented(
+    message = "a function that is given a parameter must be generic over `probity::Real`",
+    label = "this cannot be differentiated",
+    note = "write `fn name<T: Real>(x: T) -> T`, or move the function into the `prob!` block"
+)]
+pub trait GenericOverReal<Arguments> {
+    /// The derivative along the tangents of the arguments.
+    fn slope(self, arguments: Arguments) -> f64;
+}
+
+macro_rules! by_arity {
+    () => {};
+    ($first:ident $($rest:ident)*) => {
+        #[diagnostic::do_not_recommend]
+        impl<Function, $first, $($rest),*> GenericOverReal<($first, $($rest),*)> for Function
+        where
+            Function: Fn($first, $($rest),*) -> Dual,
+        {
+            #[inline(always)]
+            #[allow(non_snake_case)]
+            fn slope(self, ($first, $($rest),*): ($first, $($rest),*)) -> f64 {
+                self($first, $($rest),*).tangents[0]
+            }
+        }
+
+        by_arity!($($rest)*);
+    };
+}
+
+by_arity!(A B C D E F G H I J K L M N O P);
+
 /// The type of a field in a draw.
 pub trait Field {
     /// The field with these axes and elements.

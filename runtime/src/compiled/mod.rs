@@ -21,7 +21,7 @@ mod session;
 
 pub use blueprint::{Blueprint, Outside};
 pub use code::*;
-pub use conversion::{Field, Fields, FromNumber, seeded};
+pub use conversion::{Field, Fields, FromNumber, GenericOverReal, seeded};
 pub use evaluator::CompiledEvaluator;
 pub use host::RoutineHost;
 pub use model::Compiled;

@@ -82,9 +82,18 @@ impl<'a> Reference<'a> {
     }
 
     pub(super) fn slope(&self, position: &[f64], coordinate: usize) -> Result<f64, Failure> {
-        let (host, Tangent(program)) = (self.host(), self.model.inputs.blueprint.tangent());
         let direction: Vec<f64> = (0..position.len()).map(|k| f64::from(k == coordinate)).collect();
-        self.session(program, position, &host).give(Port::Gradient, &direction).total()
+        self.change(position, &direction)
+    }
+
+    fn change(&self, position: &[f64], direction: &[f64]) -> Result<f64, Failure> {
+        let (host, Tangent(program)) = (self.host(), self.model.inputs.blueprint.tangent());
+        self.session(program, position, &host).give(Port::Gradient, direction).total()
+    }
+
+    /// The derivative of the log density along a direction, in one run.
+    pub fn slope_along(&self, position: &[f64], direction: &[f64]) -> f64 {
+        self.change(position, direction).unwrap_or_else(|failure| failure.value)
     }
 }
 

@@ -1,0 +1,9 @@
+probity::prob! {
+    model Example(y: [f64; n]) {
+        let mu ~ Normal(0.0, 1.0);
+        let mu ~ Normal(0.0, 2.0);
+        y ~ Normal(mu, 1.0);
+    }
+}
+
+fn main() {}

@@ -1,0 +1,11 @@
+probity::prob! {
+    model Example(y: [f64; n]) {
+        let mu ~ Normal(0.0, 1.0);
+        if mu > 0.0 {
+            let extra ~ Normal(0.0, 1.0);
+        }
+        y ~ Normal(mu, 1.0);
+    }
+}
+
+fn main() {}

@@ -1,0 +1,10 @@
+#![deny(deprecated)]
+
+probity::prob! {
+    model Example(x: [f64; n], y: [f64; n]) {
+        let mu ~ Normal(0.0, 1.0);
+        y ~ Normal(mu, 1.0);
+    }
+}
+
+fn main() {}
