@@ -40,7 +40,8 @@ def stan(model: str, data: Path, cmdstan: Path) -> Record:
     for name in sorted(names, key=lambda name: [int(k) for k in name.split(".")[1:]]):
         x = np.array([chain[name] for chain in chains])
         described = [x.mean(), arviz.mcse(x), arviz.ess(x), arviz.rhat(x)]
-        elements.setdefault(name.split(".")[0], []).append([float(v) for v in described])
+        numbers = [v.item() for v in map(np.asarray, described)]
+        elements.setdefault(name.split(".")[0], []).append(numbers)
     divergences = sum(int(chain["divergent__"].sum()) for chain in chains)
     return {"seconds": seconds, "divergences": divergences, "elements": elements}
 

@@ -37,9 +37,10 @@ pub trait Evaluator: Send {
         values.copy_from_slice(position);
     }
 
-    /// Sets the centring of each coordinate, from 0 (non-centred) to 1 (as written, the default).
-    /// `centring` has the length `dim()`; only the [`Structure::centred`] entries are read.
-    fn set_centring(&mut self, _centring: &[f64]) {}
+    /// Sets the centring of each coordinate, from 0 (non-centred) to 1, and its anchor; see
+    /// [`Standardised`]. The default, 1 and 0, is the model as written. Both slices have the length
+    /// `dim()`; only the [`Structure::centred`] entries are read.
+    fn set_centring(&mut self, _centring: &[f64], _anchors: &[f64]) {}
 
     /// Takes the [`Structure::centred`] coordinates of `position` apart, into slices of the length
     /// `dim()` whose other entries are left alone.
@@ -59,7 +60,8 @@ impl<F: FnMut(&[f64], &mut [f64]) -> f64 + Send> Evaluator for F {
 
 /// Coordinates with a location-scale prior, in a form that does not depend on their centring.
 ///
-/// Under the centring `c` the coordinate is `c * location + exp(c * ln_scale) * standard`.
+/// Under the centring `c` the coordinate is `r * standard - c * scale * (anchor - location) / r`,
+/// where `r² = 1 - c + c * scale²`.
 pub struct Standardised<'a> {
     /// The value less its location, over its scale.
     pub standard: &'a mut [f64],

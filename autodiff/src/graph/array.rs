@@ -79,6 +79,8 @@ pub enum Port {
     Position,
     /// The centring of each coordinate.
     Centring,
+    /// The value that each centred coordinate is measured from.
+    Anchor,
     /// The gradient.
     Gradient,
     /// Each centred coordinate less its location, over its scale.

@@ -68,12 +68,17 @@ impl Function<'_> {
             Home::Input(k) if self.style == Style::Preparing => {
                 (format!("_inputs[{k}]"), Kind::Unpadded(zero))
             }
+            Home::Port(Port::Values, span) => {
+                ("_values".into(), Kind::Unpadded(self.shared.variables[span as usize]))
+            }
+            Home::Port(Port::Anchor, span) => {
+                let starts = &self.shared.coordinates;
+                let (start, dim) = (starts[span as usize], starts[starts.len() - 1]);
+                ("_centring".into(), Kind::Unpadded(self.graph().integer(IntOp::Add, dim, start)))
+            }
             Home::Port(port, span) => {
-                let starts = match port {
-                    Port::Values => &self.shared.variables,
-                    _ => &self.shared.coordinates,
-                };
-                (format!("_{port:?}").to_lowercase(), Kind::Unpadded(starts[span as usize]))
+                let start = self.shared.coordinates[span as usize];
+                (format!("_{port:?}").to_lowercase(), Kind::Unpadded(start))
             }
             Home::Solver if self.shared.graph.array(array).shape.is_empty() => {
                 (name, Kind::Variable)

@@ -65,14 +65,13 @@ pub fn text(program: &Program, passes: Passes) -> String {
     )
 }
 
-/// Where each span of a port starts.
+/// Where each span of a port starts, and where the last ends.
 fn starts(graph: &mut Graph, lengths: &[NodeId]) -> Vec<NodeId> {
-    let mut end = graph.int(0);
-    let next = |&length: &NodeId| {
-        let after = graph.integer(IntOp::Add, end, length);
-        std::mem::replace(&mut end, after)
-    };
-    lengths.iter().map(next).collect()
+    let mut starts = vec![graph.int(0)];
+    for (span, &length) in lengths.iter().enumerate() {
+        starts.push(graph.integer(IntOp::Add, starts[span], length));
+    }
+    starts
 }
 
 /// The gradient on each kind of lanes. Each belongs to a module of its own, so that rustc can

@@ -377,7 +377,7 @@ impl<'a> Lower<'a> {
     }
 
     /// An outcome whose location or scale depends on parameters, at the centring that the sampler
-    /// learns. Under the centring `c`, its coordinate is `c * location + scale^c * standard`.
+    /// learns. The runtime's `Standardised` says what its coordinate is.
     fn centred(
         &mut self,
         distribution: &Distribution<'a>,
@@ -424,13 +424,14 @@ impl<'a> Lower<'a> {
         );
         let port = self.port(Port::Centring, &name, slots);
         self.coordinates[slots.span as usize].centring = Some(port);
-        let (centring, is_scaled) =
-            (Traced(self.graph().load(port, index.clone())), scale.0 != one.0);
+        let ports = [port, self.port(Port::Anchor, &name, slots)];
+        let [centring, anchor] = ports.map(|port| Traced(self.graph().load(port, index.clone())));
         let (standard, ln_scale, value, term) = self.builder.trace(|| {
-            let (ln_scale, offset) =
-                (scale.ln(), free - if location.0 == zero.0 { zero } else { centring * location });
-            let ln_stretch = if is_scaled { centring * -ln_scale } else { zero };
-            let standard = offset * ln_stretch.exp();
+            let spread =
+                if scale.0 == one.0 { one } else { (one - centring) + centring * scale.square() };
+            let (ln_scale, stretch) = (scale.ln(), spread.sqrt().recip());
+            let ln_stretch = spread.ln() * -0.5;
+            let standard = stretch * (free + centring * scale * stretch * (anchor - location));
             let (value, density) = (location + scale * standard, |x| {
                 family.ln_density(&arguments, &generic::Value::Scalar(x))
             });

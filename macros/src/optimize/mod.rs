@@ -140,6 +140,9 @@ impl Optimiser {
             block = memory::forward(&mut self.graph, &block);
         }
         block = self.pruned(block, &ports);
+        if passes.simplify {
+            block = Rewriter::new(simplify::simplified).block(&mut self.graph, &block);
+        }
         block = Rewriter::new(simplify::expanded).block(&mut self.graph, &block);
         if passes.logarithms {
             block = logarithms::as_products(&mut self.graph, block);

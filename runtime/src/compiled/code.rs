@@ -4,7 +4,8 @@ use super::Routines;
 use crate::Standardised;
 use probity_kernels::{Buffer, Positions};
 
-/// A model's compiled functions. The position and the centring have the length `dim()`.
+/// A model's compiled functions. A position has the length `dim()`. A centring has a level for each
+/// coordinate, and then an anchor for each.
 #[derive(Clone, Copy)]
 pub struct Code {
     /// Does all the work that the inputs alone decide. `None` if they break a check.

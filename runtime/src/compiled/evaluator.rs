@@ -9,6 +9,7 @@ pub struct CompiledEvaluator<'a> {
     gradient: Gradient,
     prepared: &'a Prepared,
     workspace: Workspace,
+    /// The centrings, then the anchors.
     centring: Vec<f64>,
 }
 
@@ -21,7 +22,13 @@ impl<'a> CompiledEvaluator<'a> {
         lanes: LaneKind,
     ) -> Option<Self> {
         let (gradient, workspace) = ((code.gradient)(lanes)?, Workspace::default());
-        let mut evaluator = Self { code, gradient, prepared, workspace, centring: vec![1.0; dim] };
+        let mut evaluator = Self {
+            code,
+            gradient,
+            prepared,
+            workspace,
+            centring: [vec![1.0; dim], vec![0.0; dim]].concat(),
+        };
         // The workspace grows now, so that no transition allocates.
         evaluator.log_density(&vec![0.0; dim], &mut vec![0.0; dim]);
         evaluator.workspace.routines.failed_solves = 0;
@@ -47,8 +54,8 @@ impl Evaluator for CompiledEvaluator<'_> {
         );
     }
 
-    fn set_centring(&mut self, centring: &[f64]) {
-        self.centring.copy_from_slice(centring);
+    fn set_centring(&mut self, centring: &[f64], anchors: &[f64]) {
+        self.centring = [centring, anchors].concat();
     }
 
     fn standardise(&mut self, position: &[f64], parts: Standardised<'_>) {

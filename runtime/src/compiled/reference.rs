@@ -51,12 +51,14 @@ fn swap_terms(block: &mut Vec<Statement>, total: ArrayId) {
 pub struct Reference<'a> {
     model: &'a Instance,
     centring: Vec<f64>,
+    anchors: Vec<f64>,
     failed_solves: u64,
 }
 
 impl<'a> Reference<'a> {
     pub(super) fn new(model: &'a Instance) -> Self {
-        Self { model, centring: vec![1.0; model.layout.dim()], failed_solves: 0 }
+        let [centring, anchors] = [1.0, 0.0].map(|value| vec![value; model.layout.dim()]);
+        Self { model, centring, anchors, failed_solves: 0 }
     }
 
     fn host<'r>(&self) -> RoutineHost<'r> {
@@ -71,6 +73,7 @@ impl<'a> Reference<'a> {
     ) -> Session<'s> {
         let mut session = Session::new(program, &self.model.inputs, &self.model.layout, host);
         session.give(Port::Position, position).give(Port::Centring, &self.centring);
+        session.give(Port::Anchor, &self.anchors);
         session
     }
 
@@ -118,8 +121,9 @@ impl Evaluator for Reference<'_> {
         session.give(Port::Values, &blank).run().collect(Port::Values, values);
     }
 
-    fn set_centring(&mut self, centring: &[f64]) {
+    fn set_centring(&mut self, centring: &[f64], anchors: &[f64]) {
         self.centring.copy_from_slice(centring);
+        self.anchors.copy_from_slice(anchors);
     }
 
     fn standardise(&mut self, position: &[f64], parts: Standardised<'_>) {

@@ -2,7 +2,6 @@
 
 mod control;
 mod family;
-mod hierarchy;
 mod nuts;
 mod settings;
 mod stepper;

@@ -8,6 +8,7 @@ mod fisher;
 mod forest;
 mod low_rank;
 mod mode;
+mod pace;
 mod schedule;
 mod step_size;
 mod warmup;

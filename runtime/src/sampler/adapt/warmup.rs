@@ -4,7 +4,7 @@ use super::{
     centring::Centring,
     duration::Duration,
     fisher::{Evidence, Fitter},
-    mode,
+    mode, pace,
     schedule::Schedule,
     step_size::SizeSearch,
     window::Window,
@@ -27,6 +27,8 @@ pub struct Warmup {
     pub schedule: Schedule,
     centring: Centring,
     pub duration: Duration,
+    /// The transitions that make a draw worth keeping.
+    pub pace: usize,
     fitter: Fitter,
     window: Window,
     search: SizeSearch,
@@ -56,8 +58,11 @@ impl Warmup {
             (point, metric, landing.is_mode)
         } else {
             let mut point = start.point(target, rng)?;
-            if start.is_random() {
-                centring.set_all(0.5, &mut point, target);
+            if start.is_random() && !target.centred().is_empty() {
+                // Anchors far from their values bend the valley that a climb follows.
+                centring.anchor_halfway(&mut point, target);
+                point = approach(point, length, target).0;
+                centring.anchor_halfway(&mut point, target);
             }
             let (point, metric) = approach(point, length, target);
             (point, metric, false)
@@ -95,6 +100,7 @@ impl Warmup {
             schedule,
             centring: Centring::as_written(0),
             duration: Duration::default(),
+            pace: 1,
             fitter: Fitter::default(),
             window: Window::default(),
             search: SizeSearch::new(step, MAX_STEP),
@@ -130,21 +136,19 @@ impl Warmup {
         let split = std::mem::take(&mut integrator.splits) as f64 / f64::from(statistics.steps);
         let acceptance = statistics.acceptance * (1.0 - split).max(0.0);
         let mut size = self.search.update(acceptance - target_accept);
-        if let Some(left) = self.schedule.until_fit() {
-            let capacity = (WINDOW_NUMBERS / target.dim).max(50);
-            if left < capacity {
-                self.window.keep_latest(capacity - 1);
-                self.window.push(point);
-            }
-            if left == 0 {
-                size = self.search.settled();
-                self.refit(point, integrator, target);
-                self.search.restart(size);
-            }
+        let capacity = (WINDOW_NUMBERS / target.dim).max(50);
+        if self.schedule.until_fit().is_none_or(|left| left < capacity) {
+            self.window.keep_latest(capacity - 1);
+            self.window.push(point);
+        }
+        if self.schedule.until_fit() == Some(0) {
+            size = self.search.settled();
+            self.refit(point, integrator, target);
+            self.search.restart(size);
         }
         if self.schedule.is_over() {
             size = self.search.settled();
-            self.window = Window::default();
+            self.pace = pace::of(&std::mem::take(&mut self.window), self.steps / self.transitions);
         }
         integrator.step = Step::harmonic(size);
     }
@@ -172,7 +176,7 @@ impl Warmup {
             integrator.metric = fitted.metric;
             let count = self.window.len() as f64;
             let wanted = 20.0 + 100.0 * fitted.divergence.min(1.0);
-            let wanted = wanted.max(15.0 / moments.position.least_efficiency());
+            let wanted = wanted.max(60.0 / moments.position.least_efficiency());
             if !is_climbing {
                 missing = (wanted - count) as usize;
             }

@@ -130,11 +130,16 @@ impl Spread {
     /// The most that the sd of one of the slowest coordinates exceeds what `metric` gives it.
     pub fn widest(&self, count: usize, metric: &Metric) -> f64 {
         let dim = self.mean.len();
-        let mut slowest: Vec<_> = (0..dim).map(|i| (self.jumps[i] / self.squares[i], i)).collect();
-        slowest.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        let ratio =
-            |&(_, i): &(f64, usize)| self.squares[i] / count as f64 / metric.variance(i, dim);
-        slowest.iter().take(4).map(ratio).fold(1.0, f64::max).sqrt()
+        let ratio = |i: usize| self.squares[i] / count as f64 / metric.variance(i, dim);
+        self.slowest(4).map(ratio).fold(1.0, f64::max).sqrt()
+    }
+
+    /// The coordinates with the highest lag-one correlations.
+    pub fn slowest(&self, count: usize) -> impl Iterator<Item = usize> {
+        let share = |i: usize| (self.jumps[i] / self.squares[i], i);
+        let mut shares: Vec<_> = (0..self.mean.len()).map(share).collect();
+        shares.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        shares.into_iter().take(count).map(|(_, i)| i)
     }
 
     /// Effective draws for each draw in the slowest coordinate, from its lag-one correlation.

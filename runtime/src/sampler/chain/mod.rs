@@ -59,6 +59,11 @@ pub trait Kernel: Send {
 
     fn is_warming_up(&self) -> bool;
 
+    /// The transitions for each kept draw, unless the user says.
+    fn pace(&self) -> usize {
+        1
+    }
+
     /// Where the chain is. Whoever moves it must evaluate it.
     fn point(&mut self) -> &mut Point;
 

@@ -100,7 +100,7 @@ pub struct Running<'m> {
     evaluator: Box<dyn Evaluator + 'm>,
     structure: Option<Arc<dyn Structure>>,
     dim: usize,
-    thin: usize,
+    thin: Option<usize>,
     uses_gradient: bool,
     rng: Generator,
 }
@@ -135,7 +135,7 @@ impl Running<'_> {
         self.chain.values.reserve(wanted * self.width);
         self.chain.statistics.reserve(wanted);
         while self.kept() < goal && goes_on(self.kept()) {
-            let statistics = self.draw(self.kept(), self.thin);
+            let statistics = self.draw(self.kept(), self.thin.unwrap_or(self.kernel.pace()));
             self.chain.statistics.push(statistics);
             let mut values = std::mem::take(&mut self.chain.values);
             let filled = values.len();

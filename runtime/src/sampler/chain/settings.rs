@@ -9,7 +9,8 @@ pub struct Settings {
     /// `None` leaves the length to the sampler.
     pub warmup: Option<usize>,
     pub draws: usize,
-    pub thin: usize,
+    /// `None` leaves it to warm-up.
+    pub thin: Option<usize>,
     pub seed: Option<u64>,
     pub threads: Option<usize>,
     pub init: Init,
@@ -23,7 +24,7 @@ impl Default for Settings {
             chains: 4,
             warmup: None,
             draws: 1000,
-            thin: 1,
+            thin: None,
             seed: None,
             threads: None,
             init: Init::default(),
@@ -38,13 +39,13 @@ impl Settings {
         let counts = [
             ("chains", self.chains),
             ("draws", self.draws),
-            ("thin", self.thin),
+            ("thin", self.thin.unwrap_or(1)),
             ("threads", self.threads.unwrap_or(1)),
         ];
         for (name, count) in counts {
             require(count > 0, name, "at least 1", count)?;
         }
-        let iterations = self.draws.checked_mul(self.thin);
+        let iterations = self.draws.checked_mul(self.thin.unwrap_or(1));
         if iterations.and_then(|n| n.checked_add(self.warmup.unwrap_or(0))).is_none() {
             let message = "`warmup + draws * thin` is more iterations than can be counted";
             return Err(Error::Settings(message.to_owned()));
@@ -101,9 +102,10 @@ macro_rules! shared_methods {
             self
         }
 
-        /// Makes `every` transitions for each draw that is kept.
+        /// Makes `every` transitions for each draw that is kept. By default NUTS makes more than
+        /// one where warm-up finds that it mixes slowly, and the other samplers make one.
         pub fn thin(mut self, every: usize) -> Self {
-            self.settings.thin = every;
+            self.settings.thin = Some(every);
             self
         }
 

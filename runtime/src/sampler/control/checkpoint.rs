@@ -24,7 +24,7 @@ struct Header {
     sampler: String,
     seed: u64,
     chains: usize,
-    thin: usize,
+    thin: Option<usize>,
     variables: Vec<(String, usize)>,
 }
 
@@ -103,7 +103,8 @@ impl Checkpoint {
                 Err(self.refusal("it holds the draws of another model"))
             }
             Some(Header { sampler, seed, chains, thin, .. }) => Err(self.refusal(&format!(
-                "it was made by {sampler} with `seed` {seed}, `chains` {chains} and `thin` {thin}"
+                "it was made by {sampler} with `seed` {seed}, `chains` {chains} and `thin` {}",
+                thin.map_or("not set".to_owned(), |thin| thin.to_string())
             ))),
         }
     }

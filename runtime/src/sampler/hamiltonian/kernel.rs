@@ -106,6 +106,13 @@ impl Kernel for Hamiltonian {
         !self.warmup.schedule.is_over()
     }
 
+    fn pace(&self) -> usize {
+        match self.lengths {
+            Lengths::Searched | Lengths::Mixed => self.warmup.pace,
+            Lengths::Learned | Lengths::Fixed(_) => 1,
+        }
+    }
+
     fn point(&mut self) -> &mut Point {
         &mut self.point
     }
