@@ -74,7 +74,9 @@ pub enum Surface {
 /// Checks the value, the gradient and the draw at a position and a centring.
 fn agree_at(model: &Compiled, position: &[f64], centring: &[f64], surface: Surface, rng: &mut Rng) {
     let (dim, mut reference) = (model.dim(), model.reference());
-    reference.set_centring(centring);
+    let anchors: Vec<f64> =
+        centring.iter().map(|c| (1.0 - c) * rng.random_range(-2.0..2.0)).collect();
+    reference.set_centring(centring, &anchors);
     let value = reference.log_density_alone(position, &mut vec![0.0; dim]);
     assert!(value.is_finite(), "{model:?}: {:?}", model.structure().unwrap().explain(position));
     let mut directions = vec![uniform(dim, 1.0, rng), uniform(dim, 1.0, rng)];
@@ -97,7 +99,7 @@ fn agree_at(model: &Compiled, position: &[f64], centring: &[f64], surface: Surfa
     for (name, mut evaluator) in lanes(model) {
         let what = format!("{model:?} on {name}");
         let mut gradient = vec![f64::NAN; dim];
-        evaluator.set_centring(centring);
+        evaluator.set_centring(centring, &anchors);
         let found = evaluator.log_density(position, &mut gradient);
         assert_near(&format!("{what}, the value"), found, value, 1e-10 * (1.0 + value.abs()));
         for (k, (way, &slope)) in directions.iter().zip(&slopes).enumerate().rev() {
