@@ -34,7 +34,7 @@ pub use rand;
 /// | `Name::new(data)`, `Name::load(path)`, `Name::from_table(&table)` | check the data and give the model |
 /// | `model.sample()` | NUTS with its default settings; every sampler also takes `&model` |
 /// | `NameDraw` | one draw, with a field for each parameter and each `pub let` |
-/// | `Name::graph()`, `Name::dot()` | the log density as text, and what depends on what for Graphviz |
+/// | `Name::graph()`, `Name::dot()` | the optimised graph as text, and what depends on what for Graphviz |
 #[macro_export]
 macro_rules! prob {
     // Passing `$crate` lets a user rename the dependency.
@@ -50,6 +50,9 @@ pub mod prelude {
     pub use crate::{Ensemble, Hmc, Metropolis, Nuts, ParallelTempering};
     pub use probity_distributions::family_types::*;
 }
+
+#[cfg(any(doctest, test))]
+mod manual;
 
 /// What generated code names. It may change in any release.
 #[doc(hidden)]

@@ -49,3 +49,62 @@ fn draws_have_typed_fields() {
     }
     assert!(total.abs_diff(3000) < 220, "{total}");
 }
+
+prob! {
+    fn pooled(z: [f64; k]) -> [f64; k] {
+        let scale ~ HalfNormal(1.0);
+        scale * z
+    }
+
+    #[derive(Clone, Debug)]
+    model Looped(count: [usize; n]) {
+        for t in 1..n {
+            let step ~ Normal(10.0 * t as f64, 0.01);
+        }
+        for i in 0..n {
+            for j in 0..count[i] {
+                let ragged ~ Normal((10 * i + j) as f64, 0.01);
+            }
+        }
+        let effect = pooled([1.0, 2.0]);
+    }
+
+    model Waits(wait: [f64; n]) {
+        let rate ~ Gamma(2.0, 1.0);
+        wait ~ Exponential(rate);
+    }
+
+    #[cfg(any())]
+    model Looped(other: f64) {
+        let mean ~ Normal(other, 1.0);
+    }
+}
+
+#[test]
+fn parameters_in_loops_go_by_the_loops_indices() {
+    let model = Looped::new(&[1, 0, 2]).unwrap();
+    let fit = Nuts::new().seed(3).chains(1).draws(200).quiet().sample(&model).unwrap();
+    for (name, expected) in [("step[1]", 10.0), ("step[2]", 20.0), ("ragged[2,1]", 21.0)] {
+        assert!((fit.variable(name).unwrap().mean() - expected).abs() < 0.01, "{name}");
+    }
+    let draw = fit.draws().next().unwrap();
+    assert!(draw.ragged[0][1].is_nan() && draw.effect_scale > 0.0);
+    let prior = Draws::from_prior(&model, 100, 1).unwrap();
+    assert!((prior.variable("ragged[2,1]").unwrap().mean() - 21.0).abs() < 0.01);
+}
+
+#[test]
+fn a_model_shows_what_depends_on_what() {
+    let dot = Groups::dot();
+    for line in [r#""mean" -> "y""#, r#""group" -> "y""#, r#""mean" -> "outer""#, "style=filled"] {
+        assert!(dot.contains(line), "no {line} in {dot}");
+    }
+    assert!(!dot.contains(r#"-> "mean""#), "{dot}");
+}
+
+#[test]
+fn the_graph_is_shown_optimised_and_with_its_derivative() {
+    let (once, each) = Waits::graph().split_once("// For each gradient").unwrap();
+    assert!(once.contains("check") && !each.contains("check"), "{}", Waits::graph());
+    assert!(each.contains("d_rate +="), "{each}");
+}

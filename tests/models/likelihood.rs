@@ -3,6 +3,14 @@
 use crate::support::{assert_close, column, fit_of, ln_normal, shapes};
 use probity::LogDensity;
 use probity::prelude::*;
+use std::cell::Cell;
+
+thread_local!(static CALLS: Cell<usize> = const { Cell::new(0) });
+
+fn counted<T: Real>(x: T) -> T {
+    CALLS.set(CALLS.get() + 1);
+    x
+}
 
 prob! {
     model Line(x: [f64; n], y: [Option<f64>; n]) {
@@ -44,6 +52,16 @@ prob! {
         level ~ Normal(path.column(0), 1.0);
     }
 
+    model Counted(x: [f64; n], y: [f64; n]) {
+        let slope ~ Normal(0.0, 1.0);
+        let mean = self::counted(slope * x);
+        for i in 0..n {
+            let mut shifted = 1.0;
+            shifted += self::counted(mean[i]);
+            y[i] ~ Normal(shifted, 1.0);
+        }
+    }
+
     model Mean(y: [f64; n]) {
         let mean ~ Normal(0.0, 10.0);
         y ~ Normal(mean, 1.0);
@@ -70,6 +88,17 @@ fn any_block_of_terms_has_the_values_of_the_formula() {
             }
         }
     }
+}
+
+#[test]
+fn a_block_costs_no_more_for_being_one_of_many() {
+    let x: Vec<f64> = (0..5000).map(f64::from).collect();
+    let (structure, mut out) = (Counted::new(&x, &x).unwrap().structure().unwrap(), [0.0; 6]);
+    structure.likelihood_terms().unwrap();
+    CALLS.set(0);
+    structure.log_likelihood(&[&[1.0], &[2.0]], 4000..4003, &mut out).unwrap();
+    assert_eq!(CALLS.get(), 2 * out.len());
+    assert_close(out[5], ln_normal(4002.0, 8005.0, 1.0));
 }
 
 #[test]

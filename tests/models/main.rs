@@ -4,6 +4,7 @@ mod allocation;
 mod data;
 mod draws;
 mod likelihood;
+mod lints;
 mod prediction;
 mod simulation;
 mod starts;

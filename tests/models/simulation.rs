@@ -126,3 +126,23 @@ fn what_cannot_be_drawn_from_is_refused_by_statement() {
     assert_refused(Draws::from_prior(&model, 10, 1), &["`let mean ~ Flat`", "simulation.rs"]);
     assert_refused(fixed_at(&model, &[0.0]).posterior_predictive(), &["`y ~ Custom("]);
 }
+
+#[test]
+fn a_saved_fit_opens_with_its_model_and_reports_on_it() {
+    let (model, folder) = (hierarchy(), tempfile::tempdir().unwrap());
+    let fit = Nuts::new().seed(4).draws(200).quiet().sample(&model).unwrap();
+    let [csv, zarr, html] =
+        ["fit.csv", "fit.zarr", "fit.html"].map(|name| folder.path().join(name));
+    fit.save(&csv).unwrap();
+    let opened = Fit::open(&csv, &model).unwrap();
+    assert_eq!(opened.loo().unwrap().pointwise(), fit.loo().unwrap().pointwise());
+    let other = Hierarchy::new(&Factor::from_labels(&["a", "b", "a"]), &[9.0, 10.0, 12.0]).unwrap();
+    assert_refused(Fit::open(&csv, &other), &["other observations"]);
+    opened.save(&zarr).unwrap();
+    for group in ["observed_data", "log_likelihood", "posterior_predictive"] {
+        assert!(zarr.join(group).join("y").exists(), "{group}");
+    }
+    opened.report(&html).unwrap();
+    let page = std::fs::read_to_string(html).unwrap();
+    assert!(page.contains("effective parameters") && page.contains("simulated data sets"));
+}

@@ -134,11 +134,13 @@ impl Graph {
     }
 
     /// What a node computes.
+    #[inline]
     pub fn op(&self, id: NodeId) -> Op {
         self.nodes[id.number()].op
     }
 
     /// A node's operands.
+    #[inline]
     pub fn operands(&self, id: NodeId) -> &[NodeId] {
         &self.nodes[id.number()].operands
     }
@@ -169,6 +171,7 @@ impl Graph {
     }
 
     /// The loops, variables and arrays that a node depends on, in order.
+    #[inline]
     pub fn binders(&self, id: NodeId) -> &[Binder] {
         &self.facts[id.number()].binders
     }
@@ -226,6 +229,7 @@ impl Graph {
     }
 
     /// An array's description.
+    #[inline]
     pub fn array(&self, array: ArrayId) -> &Array {
         &self.arrays[array.number()]
     }

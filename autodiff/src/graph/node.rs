@@ -11,6 +11,7 @@ macro_rules! identifiers {
 
         impl $name {
             /// The position in the graph's table.
+            #[inline]
             pub fn number(self) -> usize {
                 self.0 as usize
             }

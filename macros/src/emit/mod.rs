@@ -13,21 +13,26 @@ mod vectorise;
 
 use crate::optimize::{Passes, Plan, hoist, plan, prune};
 use function::{Function, Shared, Style};
-use probity_autodiff::graph::{ArrayId, Block, Graph, IntOp, NodeId, Program, Stage, Statement};
+use probity_autodiff::graph::{
+    ArrayId, Block, Graph, IntOp, NodeId, Program, Stage, Statement, print,
+};
 use proc_macro2::TokenStream;
 use staging::Staging;
 
 const ARGUMENTS: &str =
     "_data: &__p::Prepared, _work: &mut __p::Workspace, _position: &[f64], _centring: &[f64]";
 
-/// An expression of the type `Code`.
-pub fn code(program: &Program, passes: Passes) -> TokenStream {
-    text(program, passes).parse().expect("the emitter writes whole tokens")
+/// An expression of the type `Code`, and the optimised graph as text.
+pub fn code(program: &Program, passes: Passes) -> (TokenStream, String) {
+    let plan = plan(program, passes);
+    let [once, each] = [&plan.prepare, &plan.gradient].map(|block| print(&plan.graph, block));
+    let code = text(program, plan, passes).parse().expect("the emitter writes whole tokens");
+    let heading = "// For each gradient, apart from values that depend on the data alone";
+    (code, format!("// Once, on the data\n{once}\n{heading}\n{each}"))
 }
 
-pub fn text(program: &Program, passes: Passes) -> String {
-    let Plan { mut graph, prepare, gradient, target, values, standardise, cost } =
-        plan(program, passes);
+fn text(program: &Program, plan: Plan, passes: Passes) -> String {
+    let Plan { mut graph, prepare, gradient, target, values, standardise, cost } = plan;
     let counts: Vec<NodeId> = program.coordinates.iter().map(|span| span.count).collect();
     let shapes =
         program.variables.iter().map(|variable| &program.graph.array(variable.array).shape);

@@ -32,7 +32,7 @@ pub fn model(
     let (draw_type, read_draw) = (draw::declaration(model, &lowered), draw::reader(&lowered));
     let (constructors, outside) = (constructors::all(model, &lowered), outside::function(&lowered));
     let (shields, shadow) = (shadow::shields(&lowered), shadow::function(&lowered));
-    let code = crate::emit::code(&lowered.program, passes);
+    let (code, graph) = crate::emit::code(&lowered.program, passes);
     let diagram = diagram::dot(model, &lowered);
     Ok(quote! {
         #kept
@@ -68,9 +68,9 @@ pub fn model(
                         __p::Nuts::new().sample(self)
                     }
 
-                    /// The log density as the compiler reads it, before any optimisation.
-                    pub fn graph() -> ::std::string::String {
-                        __BLUEPRINT.graph()
+                    /// The optimised graph: the work on the data, then that of each gradient.
+                    pub fn graph() -> &'static str {
+                        #graph
                     }
 
                     /// What depends on what, in Graphviz's DOT language.
@@ -126,10 +126,14 @@ fn description(
     lowered: &Lowered,
     diagnostics: &Diagnostics,
 ) -> Outcome<Description> {
+    let (mut arguments, mut sizes) = (lowered.arguments.clone(), lowered.sizes.clone());
+    // A column called `type` is the argument `r#type`.
+    let names = arguments.iter_mut().map(|argument| &mut argument.name);
+    names.chain(sizes.iter_mut().map(|size| &mut size.name)).for_each(|name| *name = plain(name));
     Ok(Description {
         name: plain(&model.name),
-        arguments: lowered.arguments.clone(),
-        sizes: lowered.sizes.clone(),
+        arguments,
+        sizes,
         density: lowered.program.clone(),
         inverse: lower(model, items, Reading::Inverse, diagnostics)?.program,
         generative: generative(model, items, &lowered.outside),
@@ -157,7 +161,7 @@ fn draw_name(model: &Model) -> Ident {
 }
 
 /// A name without the `r#` that lets it be a keyword.
-fn plain(name: &Ident) -> String {
+fn plain(name: &impl ToString) -> String {
     name.to_string().trim_start_matches("r#").to_owned()
 }
 

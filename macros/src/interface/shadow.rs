@@ -8,9 +8,8 @@ use std::collections::BTreeSet;
 /// Hides any constant that has the name of a model's value, as a pattern could not bind that name.
 pub fn shields(lowered: &Lowered) -> TokenStream {
     let names = lowered.definitions.iter().map(|definition| super::plain(&definition.name));
-    let capitalised: BTreeSet<String> =
-        names.filter(|name| name.starts_with(char::is_uppercase)).collect();
-    let names = capitalised.iter().map(|name| Ident::new(name, Span::call_site()));
+    let distinct: BTreeSet<String> = names.filter(|name| name != "_").collect();
+    let names = distinct.iter().map(|name| Ident::new_raw(name, Span::call_site()));
     quote!(#(fn #names() {})*)
 }
 

@@ -35,12 +35,6 @@ impl Blueprint {
         self.tangent.get_or_init(|| Tangent::of(&self.description().density))
     }
 
-    /// The log density as it was written, as text.
-    pub fn graph(&self) -> String {
-        let density = &self.description().density;
-        graph::print(&density.graph, &density.block)
-    }
-
     /// The arguments as binding needs them.
     pub(super) fn signature(&self) -> Vec<Argument<'_>> {
         let Description { arguments, sizes, .. } = self.description();

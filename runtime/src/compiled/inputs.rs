@@ -50,6 +50,12 @@ impl Inputs {
         }
     }
 
+    /// Whether an input is a size that counts groups.
+    pub fn counts_groups(&self, input: usize) -> bool {
+        let mut sizes = self.labels.iter().enumerate().filter(|(_, labels)| labels.is_some());
+        sizes.any(|(size, _)| Self::cell(self.blueprint, size) == input)
+    }
+
     fn bind_size(
         &mut self,
         size: usize,

@@ -6,7 +6,6 @@ use probity_autodiff::DenseMatrix;
 use probity_autodiff::graph::{Routine, Transform};
 use probity_distributions::generic::{Bounds, Constraint, Family, Value};
 use probity_kernels::{self as kernels, Column, Scratch, ode};
-use std::array;
 
 /// The most arguments that a family takes.
 const MOST_ARGUMENTS: usize = 4;
@@ -116,12 +115,17 @@ impl Routines {
         let (family, bounds) = (Family::ALL[family as usize], bounds(scalars));
         let (length, slots) = (scalars[2] as usize, family.arguments());
         let (mut scalars, mut inputs) = (scalars[3..].iter(), inputs.iter());
-        let arguments: [_; MOST_ARGUMENTS] = array::from_fn(|k| match slots.get(k) {
-            Some(slot) if slot.rank > 0 => {
-                value(slot.rank, length, inputs.next().unwrap_or_else(|| misuse(family)))
+        let mut arguments = [const { Value::Scalar(f64::NAN) }; MOST_ARGUMENTS];
+        for (argument, slot) in arguments.iter_mut().zip(slots) {
+            match (slot.rank, argument) {
+                (0, Value::Scalar(number)) => {
+                    *number = *scalars.next().unwrap_or_else(|| misuse(family))
+                }
+                (rank, argument) => {
+                    *argument = value(rank, length, inputs.next().unwrap_or_else(|| misuse(family)))
+                }
             }
-            _ => Value::Scalar(scalars.next().copied().unwrap_or(f64::NAN)),
-        });
+        }
         let arguments = &arguments[..slots.len()];
         let out = &mut outputs[0][..length.pow(family.outcome().rank as u32)];
         if family.check(arguments).is_err() {

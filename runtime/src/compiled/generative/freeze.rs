@@ -23,15 +23,15 @@ pub struct RowLengths {
 
 impl RowLengths {
     pub fn of(fitted: &Inputs) -> Result<Self, Error> {
-        let (whole, description) = (generative(fitted)?, fitted.blueprint.description());
+        let whole = generative(fitted)?;
         let (graph, variables) =
             (&whole.program.graph, whole.program.variables.iter().zip(&whole.remarks));
         let outcomes = variables.filter(|(_, remark)| remark.purpose == Purpose::Seen);
         let mut lengths: Vec<NodeId> =
             outcomes.filter_map(|(v, _)| Some(v.axes.first()?.length)).collect();
-        let sizes = (0..description.sizes.len()).filter(|&size| fitted.labels[size].is_none());
-        let plain: Vec<Home> =
-            sizes.map(|size| Home::Input(Inputs::cell(fitted.blueprint, size) as u32)).collect();
+        let sizes = (0..fitted.labels.len()).map(|size| Inputs::cell(fitted.blueprint, size));
+        let plain = sizes.filter(|&cell| !fitted.counts_groups(cell));
+        let plain: Vec<Home> = plain.map(|cell| Home::Input(cell as u32)).collect();
         let mut cells = loaded(graph, &lengths);
         cells.retain(|&cell| plain.contains(&graph.array(cell).home));
         lengths.retain(|&length| graph.constant(length).is_some());

@@ -4,16 +4,13 @@
 //! and a loop whose iterations do not feed each other runs only those that the block needs.
 
 use super::Task;
-use super::slice::{inline, is_port, loaded, read_by};
+use super::slice::{is_port, loaded, read_by};
 use crate::Error;
 use crate::compiled::batch::{Batch, Sink, State};
 use crate::compiled::model::Instance;
 use probity_autodiff::graph::{Binder, Block, Graph, Purpose, Set, Stage, Statement, visit};
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
-
-/// An array with fewer elements than this is cheap to compute for every block.
-const SMALL: usize = 256;
 
 pub struct Likelihood {
     pub task: Task,
@@ -65,12 +62,7 @@ impl Sink for Terms<'_> {
 impl Likelihood {
     pub fn new(model: &Instance) -> Result<Self, Error> {
         let mut task = Task::fitted(&model.inputs, &model.layout, Purpose::Likelihood)?;
-        let longest = task.results.iter().map(|variable| variable.size()).max().unwrap_or(0);
-        let large =
-            task.lasting_arrays().into_iter().filter(|&(_, size)| size >= SMALL.max(longest / 2));
-        let large = large.map(|(array, _)| array).collect();
-        task.program.block = inline(&mut task.program.graph, &task.program.block, &large);
-        task.trim();
+        task.inline_long_arrays();
         let (setup, rest) = split(&task.program.graph, &task.program.block);
         let (host, mut state) = (task.host(), State::new(&task.program.graph));
         // Where a term goes depends on the data alone, so any draw will do.

@@ -8,151 +8,157 @@ use crate::compiled::batch::UNKNOWN;
 use crate::compiled::inputs::Inputs;
 use crate::text::quoted;
 use crate::{Error, Table};
-use probity_autodiff::graph::{Element, Home, Map, Purpose};
+use probity_autodiff::graph::{Description, Element, Extent, Home, Map};
 use std::sync::Arc;
 
-pub struct NewRows {
-    pub inputs: Inputs,
+/// The arguments of a prediction.
+pub struct NewRows<'a> {
+    fitted: &'a Inputs,
+    description: &'static Description,
+    /// The inputs that count rows.
+    row_cells: Vec<Home>,
     pub bound: Vec<Bound>,
-    /// For each argument that has no values, why. That matters only if a prediction reads it.
-    pub lacking: Vec<Option<Error>>,
+    /// Whether the table has a column for each argument.
+    pub is_given: Vec<bool>,
     /// Whether each argument is an outcome, which a simulation may fill.
     pub is_outcome: Vec<bool>,
+    /// For each argument that has no values, why. That matters only if the prediction reads it.
+    pub lacking: Vec<Option<Error>>,
 }
 
-pub fn bind(fitted: &Inputs, table: &Table) -> Result<NewRows, Error> {
-    let (blueprint, whole) = (fitted.blueprint, generative(fitted)?);
-    let (description, signature) = (blueprint.description(), blueprint.signature());
-    let graph = &description.density.graph;
-    let homes =
-        RowLengths::of(fitted)?.cells.into_iter().map(|cell| whole.program.graph.array(cell).home);
-    let row_cells: Vec<Home> = homes.collect();
-    let is_row_cell = |cell: usize| row_cells.contains(&Home::Input(cell as u32));
-    let moves = |length| {
-        loaded(graph, &[length]).iter().any(|&cell| row_cells.contains(&graph.array(cell).home))
-    };
-    let is_outcome = |number| {
-        whole
-            .remarks
-            .iter()
-            .any(|r| r.purpose == Purpose::Simulated && r.argument == Some(number as u32))
-    };
-    let is_outcome: Vec<bool> = (0..signature.len()).map(is_outcome).collect();
-    let counts_groups = |cell| {
-        (0..fitted.labels.len())
-            .any(|k| fitted.labels[k].is_some() && Inputs::cell(blueprint, k) == cell)
-    };
-
-    let (mut bound, mut lacking) = (Vec::new(), Vec::new());
-    let mut labels: Vec<Option<Vec<String>>> =
-        fitted.labels.iter().map(|own| own.as_deref().map(Vec::from)).collect();
-    let (mut named, mut by_group) = (Map::<usize, Vec<bool>>::default(), Vec::new());
-    for (number, (argument, described)) in signature.iter().zip(&description.arguments).enumerate()
-    {
-        let lenient = Argument { optional: argument.optional || is_outcome[number], ..*argument };
-        let has_rows = is_row_cell(number) || described.axes.iter().any(|axis| moves(axis.length));
-        let is_given = binding::has_column(argument, &signature, table) && !counts_groups(number);
-        let lengths = described.axes.iter().zip(&fitted.shapes[number]);
-        let shape =
-            lengths.map(|(axis, &length)| (!moves(axis.length)).then_some(length)).collect();
-        let (mut own, fault) = match binding::bind_column(&lenient, &signature, table) {
-            Ok(own) if is_given => (own, None),
-            Err(fault) if is_given || has_rows => {
-                (Bound::stand_in(argument.name, shape, Vec::new()), Some(fault))
+impl<'a> NewRows<'a> {
+    pub fn bind(fitted: &'a Inputs, table: &Table) -> Result<(Self, Inputs), Error> {
+        let (whole, signature) = (generative(fitted)?, fitted.blueprint.signature());
+        let cells = RowLengths::of(fitted)?.cells;
+        let is_outcome = |k| whole.remarks.iter().any(|remark| remark.argument == Some(k as u32));
+        let is_given = |argument| binding::has_column(argument, &signature, table);
+        let mut this = Self {
+            fitted,
+            description: fitted.blueprint.description(),
+            row_cells: cells.iter().map(|&cell| whole.program.graph.array(cell).home).collect(),
+            bound: Vec::new(),
+            is_given: signature.iter().map(is_given).collect(),
+            is_outcome: (0..signature.len()).map(is_outcome).collect(),
+            lacking: Vec::new(),
+        };
+        (0..signature.len()).for_each(|number| this.bind_argument(number, &signature, table));
+        for (size, labels) in fitted.labels.iter().enumerate() {
+            labels.iter().for_each(|labels| this.merge_groups(size as u32, labels));
+        }
+        let stated = (0..fitted.labels.len()).map(|size| this.stated_rows(size, table));
+        let stated = stated.collect::<Result<Vec<_>, _>>()?;
+        let mut inputs = Inputs::new(fitted.blueprint, &mut this.bound, &stated)?;
+        for number in 0..signature.len() {
+            if this.counts_rows(number) {
+                this.lacking[number] = None;
+            } else if this.lacking[number].is_some() {
+                inputs.values[number] = vec![UNKNOWN; inputs.shapes[number].iter().product()];
             }
-            _ if counts_groups(number) => (Bound::stand_in(argument.name, shape, Vec::new()), None),
-            _ => (Bound::stand_in(argument.name, shape, fitted.values[number].clone()), None),
-        };
-        if let (Element::Index(size), Some(own_labels)) = (described.element, own.labels.clone()) {
-            let all = labels[size as usize].get_or_insert_default();
-            let positions = merged(all, &own_labels);
-            let seen = named.entry(size as usize).or_default();
-            seen.resize(all.len(), false);
-            positions.iter().for_each(|&position| seen[position] = true);
-            let present = own.values.iter_mut().filter(|value| !value.is_nan());
-            present.for_each(|value| *value = positions[*value as usize] as f64);
         }
+        Ok((this, inputs))
+    }
+
+    fn counts_rows(&self, input: usize) -> bool {
+        self.row_cells.contains(&Home::Input(input as u32))
+    }
+
+    fn goes_by_row(&self, axis: &Extent) -> bool {
+        let graph = &self.description.density.graph;
+        let mut cells = loaded(graph, &[axis.length]).into_iter();
+        cells.any(|cell| self.row_cells.contains(&graph.array(cell).home))
+    }
+
+    fn bind_argument(&mut self, number: usize, signature: &[Argument<'_>], table: &Table) {
+        let (fitted, argument) = (self.fitted, signature[number]);
+        let lengths = self.description.arguments[number].axes.iter().zip(&fitted.shapes[number]);
+        let shape: Vec<_> =
+            lengths.map(|(axis, &n)| (!self.goes_by_row(axis)).then_some(n)).collect();
+        let has_rows = self.counts_rows(number) || shape.contains(&None);
+        let stand_in = |values| Bound::stand_in(argument.name, shape.clone(), values);
+        // The cells of an outcome may be empty, since those are what is asked for.
+        let lenient =
+            Argument { optional: argument.optional || self.is_outcome[number], ..argument };
+        let (mut bound, fault) = match binding::bind_column(&lenient, signature, table) {
+            _ if fitted.counts_groups(number) => (stand_in(Vec::new()), None),
+            Ok(bound) => (bound, None),
+            Err(fault) if self.is_given[number] || has_rows => (stand_in(Vec::new()), Some(fault)),
+            Err(_) => (stand_in(fitted.values[number].clone()), None),
+        };
         if !argument.optional {
-            own.values.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = UNKNOWN);
+            bound.values.iter_mut().filter(|x| x.is_nan()).for_each(|x| *x = UNKNOWN);
         }
-        let sizes = described
-            .axes
-            .iter()
-            .enumerate()
-            .filter_map(|(k, axis)| Some((k, axis.size? as usize)));
-        by_group.extend(
-            sizes
-                .filter(|&(_, size)| labels[size].is_some())
-                .map(|(k, size)| (number, k, size, is_given)),
-        );
-        bound.push(own);
-        lacking.push(fault);
+        self.bound.push(bound);
+        self.lacking.push(fault);
     }
 
-    let labels: Vec<Option<Arc<[String]>>> =
-        labels.into_iter().map(|all| all.map(Arc::from)).collect();
-    for (number, axis, size, is_given) in by_group {
+    /// Numbers the table's groups as the fit does. New ones go last, so the others keep their places.
+    fn merge_groups(&mut self, size: u32, fitted: &[String]) {
+        let (mut all, mut is_named) = (fitted.to_vec(), vec![false; fitted.len()]);
+        let mut known: Map<String, usize> = all.iter().cloned().zip(0..).collect();
+        let arguments = &self.description.arguments;
+        let members =
+            || (0..arguments.len()).filter(|&k| arguments[k].element == Element::Index(size));
+        for number in members() {
+            let Bound { labels: Some(labels), values, .. } = &mut self.bound[number] else {
+                continue;
+            };
+            let position = |label: &String| {
+                *known.entry(label.clone()).or_insert_with(|| {
+                    all.push(label.clone());
+                    all.len() - 1
+                })
+            };
+            let positions: Vec<usize> = labels.iter().map(position).collect();
+            positions.iter().filter(|&&k| k < fitted.len()).for_each(|&k| is_named[k] = true);
+            values
+                .iter_mut()
+                .filter(|x| !x.is_nan())
+                .for_each(|x| *x = positions[*x as usize] as f64);
+        }
+        let all: Arc<[String]> = all.into();
+        members().for_each(|number| self.bound[number].labels = Some(all.clone()));
         // An array by group goes by position, which only the fitted labels fix.
-        let (name, known) = (signature[number].name, fitted.shapes[number][axis]);
-        let unseen = labels[size].as_ref().and_then(|all| all.get(known));
-        let has_all = named.get(&size).is_none_or(|seen| seen.iter().all(|&seen| seen));
-        let fault = match unseen {
-            Some(label) => format!("`{name}` has no value for the new group {}", quoted(label)),
-            None if is_given && !has_all => format!(
-                "`{name}` goes by group, but the table has only some of the fitted groups; leave `{name}` out, and its fitted values are used"
-            ),
-            None => continue,
+        let is_partial = is_named.contains(&true) && is_named.contains(&false);
+        for (number, argument) in arguments.iter().enumerate() {
+            let name = &argument.name;
+            let fault = match all.get(fitted.len()) {
+                _ if argument.axes.iter().all(|axis| axis.size != Some(size)) => continue,
+                Some(label) => format!("`{name}` has no value for the new group {}", quoted(label)),
+                None if self.is_given[number] && is_partial => format!(
+                    "`{name}` goes by group, but the table has only some of the fitted groups; \
+                     leave `{name}` out, and its fitted values are used"
+                ),
+                None => continue,
+            };
+            let bound = &mut self.bound[number];
+            bound.shape.fill(None);
+            bound.values.clear();
+            self.lacking[number] = Some(Error::Data(fault));
+        }
+    }
+
+    /// The number of rows that the table states. Fails if that size is needed and nothing gives it.
+    fn stated_rows(&self, size: usize, table: &Table) -> Result<Option<usize>, Error> {
+        let (cell, name) =
+            (Inputs::cell(self.fitted.blueprint, size), &self.description.sizes[size].name);
+        if !self.counts_rows(cell) {
+            return Ok(None);
+        }
+        let has_size = |&k: &usize| {
+            k == cell
+                || self.description.arguments[k]
+                    .axes
+                    .iter()
+                    .any(|axis| axis.size == Some(size as u32))
         };
-        bound[number] = Bound::stand_in(name, vec![None; signature[number].rank], Vec::new());
-        lacking[number] = Some(Error::Data(fault));
-    }
-    for (own, described) in bound.iter_mut().zip(&description.arguments) {
-        if let Element::Index(size) = described.element {
-            own.labels = labels[size as usize].clone();
+        let faults = (0..self.bound.len()).filter(has_size).map(|k| self.lacking[k].as_ref());
+        match (binding::stated_size(table, name)?, faults.collect::<Option<Vec<_>>>()) {
+            (None, Some(faults)) if !faults.is_empty() => Err(Error::Data(format!(
+                "nothing says how many rows to predict, so give a column that the model has, or \
+                 the number `{name}`: {}",
+                faults[faults.len() - 1]
+            ))),
+            (stated, _) => Ok(stated),
         }
     }
-
-    let mut stated = Vec::new();
-    for (size, described) in description.sizes.iter().enumerate() {
-        let (cell, name) = (Inputs::cell(blueprint, size), &described.name);
-        stated.push(if is_row_cell(cell) { binding::stated_size(table, name)? } else { None });
-        let mut users = description.arguments.iter().zip(&lacking).enumerate().filter(
-            |(number, (argument, _))| {
-                *number == cell || argument.axes.iter().any(|axis| axis.size == Some(size as u32))
-            },
-        );
-        if is_row_cell(cell)
-            && stated[size].is_none()
-            && users.all(|(_, (_, fault))| fault.is_some())
-        {
-            let cause =
-                lacking.iter().flatten().next().map_or(String::new(), |fault| format!("{fault}; "));
-            return Err(Error::Data(format!(
-                "{cause}nothing in the table says how many rows to predict, so give a column that the model reads, or the number `{name}`"
-            )));
-        }
-    }
-    let mut inputs = Inputs::new(blueprint, &mut bound, &stated)?;
-    for (number, _) in lacking.iter().enumerate().filter(|(_, fault)| fault.is_some()) {
-        if is_row_cell(number) {
-            continue;
-        }
-        inputs.values[number] = vec![UNKNOWN; inputs.shapes[number].iter().product()];
-    }
-    (0..lacking.len())
-        .filter(|&number| is_row_cell(number))
-        .for_each(|number| lacking[number] = None);
-    Ok(NewRows { inputs, bound, lacking, is_outcome })
-}
-
-/// The position in `all` of each label. New ones go last, so the fitted groups keep their places.
-fn merged(all: &mut Vec<String>, labels: &[String]) -> Vec<usize> {
-    let known: Map<String, usize> = all.iter().cloned().zip(0..).collect();
-    let position = |label: &String| {
-        known.get(label).copied().unwrap_or_else(|| {
-            all.push(label.clone());
-            all.len() - 1
-        })
-    };
-    labels.iter().map(position).collect()
 }

@@ -2,12 +2,11 @@
 
 use super::Task;
 use super::freeze::{Frozen, RowLengths, freeze};
-use super::new_rows::{self, NewRows};
+use super::new_rows::NewRows;
 use super::simulation::{factor, require_drawable, rows, undrawable};
 use super::slice::{is_port, read_by, retain, slice};
 use super::task::generative;
 use crate::compiled::explain;
-use crate::compiled::inputs::Inputs;
 use crate::compiled::model::Instance;
 use crate::text::quoted;
 use crate::variable::unravel;
@@ -27,7 +26,8 @@ pub fn predict(
     table: &Table,
     seed: u64,
 ) -> Result<Rows, Error> {
-    let NewRows { mut inputs, bound, lacking, is_outcome } = new_rows::bind(&model.inputs, table)?;
+    let (NewRows { bound, lacking, is_given, is_outcome, .. }, mut inputs) =
+        NewRows::bind(&model.inputs, table)?;
     let (whole, lengths) = (generative(&inputs)?, RowLengths::of(&model.inputs)?);
     let Frozen { program, lost } = freeze(&model.inputs, &mut inputs, true)?;
     let inputs = Arc::new(inputs);
@@ -43,10 +43,8 @@ pub fn predict(
         match_parameters(&mut task, model, &lengths)?;
     }
     for (number, fault) in lacking.iter().enumerate() {
-        let is_malformed =
-            || table.contains(&inputs.blueprint.description().arguments[number].name);
         if let (Some(fault), Some(_)) = (fault, task.live_input(number as u32))
-            && (!is_outcome[number] || is_malformed())
+            && (!is_outcome[number] || is_given[number])
         {
             return Err(fault.clone());
         }
@@ -140,11 +138,14 @@ fn match_parameters(task: &mut Task, model: &Instance, rows: &RowLengths) -> Res
 /// prediction would then depend on which others are asked for.
 fn require_separate_rows(task: &Task, model: &Instance, rows: &RowLengths) -> Result<(), Error> {
     let Program { graph, block, .. } = &task.program;
-    let grown =
-        (0..model.inputs.labels.len()).filter(|&k| model.inputs.labels[k] != task.inputs.labels[k]);
-    let grown: Vec<Home> =
-        grown.map(|size| Home::Input(Inputs::cell(model.inputs.blueprint, size) as u32)).collect();
-    let has_grown = |binder: &Binder| matches!(*binder, Binder::Array(cell) if grown.contains(&graph.array(cell).home));
+    let has_grown = |binder: &Binder| {
+        let Binder::Array(array) = *binder else { return false };
+        let (Home::Input(k), fitted) = (graph.array(array).home, &model.inputs) else {
+            return false;
+        };
+        fitted.counts_groups(k as usize)
+            && fitted.values[k as usize] != task.inputs.values[k as usize]
+    };
     let is_pooled = |over| {
         rows.runs_over(graph, over) || graph.binders(graph.bounds(over).to).iter().any(has_grown)
     };

@@ -25,7 +25,11 @@ impl Sink for Part<'_> {
 }
 
 /// One row of a task's result for each draw. `advice` is for a model that reads an unknown outcome.
-pub fn rows(task: Task, draws: &[&[f64]], seed: u64, advice: &str) -> Result<Rows, Error> {
+pub fn rows(mut task: Task, draws: &[&[f64]], seed: u64, advice: &str) -> Result<Rows, Error> {
+    // Where outcomes are filled in on the way, it matters when an element is computed.
+    if task.feeds.iter().all(Option::is_none) {
+        task.inline_long_arrays();
+    }
     let (width, lanes, mut values) = (task.width(), task.lanes(), Vec::new());
     values.try_reserve_exact(width.saturating_mul(draws.len())).map_err(|_| {
         let count = draws.len();

@@ -1,6 +1,6 @@
 //! The slice of a generative program that one question needs, on the data that it is asked of.
 
-use super::slice::{filling, loaded, slice};
+use super::slice::{filling, inline, loaded, slice};
 use crate::compiled::batch::is_unknown;
 use crate::compiled::inputs::Inputs;
 use crate::compiled::layout::Layout;
@@ -16,6 +16,8 @@ use std::sync::Arc;
 const MOST_LANES: usize = 256;
 /// The most numbers that a batch should hold in its arrays: 32 MB.
 const MOST_NUMBERS: usize = 1 << 22;
+/// An array with fewer elements than this costs little to hold, or to compute for every block.
+const SHORT: usize = 256;
 
 pub struct Task {
     pub program: Program,
@@ -125,7 +127,7 @@ impl Task {
     }
 
     /// Drops the statements that no wanted variable needs.
-    pub fn trim(&mut self) {
+    fn trim(&mut self) {
         let Program { graph, block, .. } = &self.program;
         let is_wanted = |&array: &ArrayId| match graph.array(array).home {
             Home::Port(_, number) => self.targets[number as usize].is_some(),
@@ -133,6 +135,16 @@ impl Task {
         };
         (self.program.block, self.live) =
             slice(graph, block, &|statement| statement.outputs().iter().any(is_wanted));
+    }
+
+    /// Computes the arrays that are about as long as the result where their elements are used.
+    pub fn inline_long_arrays(&mut self) {
+        let longest = self.results.iter().map(VariableInfo::size).max().unwrap_or(0);
+        let arrays = self.lasting_arrays().into_iter();
+        let long = arrays.filter(|&(_, size)| size >= SHORT.max(longest / 2));
+        let long = long.map(|(array, _)| array).collect();
+        self.program.block = inline(&mut self.program.graph, &self.program.block, &long);
+        self.trim();
     }
 
     /// The array of an input, if the task reads it.
@@ -152,7 +164,7 @@ impl Task {
     }
 
     /// The parametric arrays that last through a run, and roughly how many elements each has.
-    pub fn lasting_arrays(&self) -> Vec<(ArrayId, usize)> {
+    fn lasting_arrays(&self) -> Vec<(ArrayId, usize)> {
         let (graph, host) = (&self.program.graph, self.host());
         let mut interpreter = self.inputs.interpreter(graph, &host);
         let sized = |statement: &Statement| match *statement {
