@@ -12,6 +12,14 @@ prob! {
         let even ~ Uniform(high, low);
     }
 
+    model Either() {
+        let low ~ Normal(0.0, 1.0);
+        for i in 0..2 {
+            let x ~ if i == 0 { Normal(0.0, 1.0) } else { HalfNormal(1.0) };
+            let y ~ if i == 0 { Uniform(low, low + 2.0) } else { Normal(0.0, 1.0) };
+        }
+    }
+
     model Ordered(y: f64) {
         let shared: [f64; 3] ~ Normal(0.0, 1.0).ordered();
         let apart ~ Normal([0.0, 1.0], 1.0).ordered();
@@ -52,6 +60,13 @@ prob! {
         y ~ Custom(|y| -(y - a[2]).powi(4));
     }
 
+    model Customs(y: [[f64; 2]; n]) {
+        let a: [f64; 2] ~ Custom(|a| -a[0].powi(2) - (a[1] - a[0]).powi(4));
+        y ~ Custom(|y| -(y * a[0]).powi(2));
+        y ~ Custom(|row| -(row - a).powi(2).sum());
+        y ~ Custom(|_| a[1]);
+    }
+
     model Hidden(u: [f64; n], v: [Option<bool>; n]) {
         let a: [f64; 3] ~ Normal(0.0, 1.0);
         let stay = logistic(a[2]);
@@ -89,6 +104,14 @@ fn bounds_bring_their_jacobians_and_only_flat_is_left_unnormalised() {
             + (spread(high) - logistic(low).ln() + p[1])
             + ((low - high).ln() + spread(p[2]))
             + spread(p[3])
+    });
+}
+
+#[test]
+fn data_may_choose_between_priors_of_different_supports() {
+    has_density(&Either::new().unwrap(), |p| {
+        let bounded = 2.0_f64.ln() + p[2] + (logistic(p[3]) * logistic(-p[3])).ln();
+        standard(&[p[0], p[1], p[2].exp(), p[4]]) + bounded
     });
 }
 
@@ -160,6 +183,14 @@ fn a_mixture_sums_its_components_even_outside_the_support_of_one() {
         standard(a) + y.iter().map(term).sum::<f64>()
     });
     is_refused(Mixtures::new(&y, &[0.2, 0.5, 0.4]), &["weights", "sum to 1"]);
+}
+
+#[test]
+fn a_custom_density_takes_the_largest_part_for_which_it_gives_one_number() {
+    has_density(&Customs::new(&[[1.0, 2.0], [3.0, 4.0], [0.0, 0.0]]).unwrap(), |a| {
+        let rows = 30.0 - 8.0 * a[0] - 12.0 * a[1] + 3.0 * (a[0] * a[0] + a[1] * a[1]);
+        -a[0].powi(2) - (a[1] - a[0]).powi(4) - 30.0 * a[0].powi(2) - rows + 6.0 * a[1]
+    });
 }
 
 #[test]

@@ -80,6 +80,7 @@ prob! {
         let second: [f64; TERMS] = effects(first[0]);
         let (low, high) = ends(second);
         y ~ Normal(self::saturating(low, high) + self::SHIFT, 1.0);
+        pub let quotients = [7 / self::WIDTH, (self::WIDTH + 1) / 2, self::SHIFT / 2];
     }
 
     model Gaps(x_seen: [Option<f64>; n], y: [Option<u64>; n]) {
@@ -173,7 +174,8 @@ fn functions_bring_their_own_priors_and_outside_items_go_by_path() {
     });
     let structure = model.structure().unwrap();
     let names: Vec<&str> = structure.variables().iter().map(|variable| &*variable.name).collect();
-    assert_eq!(names, ["first.raw", "second.raw"]);
+    assert_eq!(names, ["first.raw", "second.raw", "quotients"]);
+    assert_eq!(draw(&model, &[1.0; 5]).quotients, [3.0, 1.0, 0.125]);
     is_refused(Functions::new(&[0.2]), &["`y`", "1", "2"]);
 }
 

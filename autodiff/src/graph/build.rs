@@ -137,6 +137,7 @@ impl Graph {
             }
             // A stored truth value that is tested again.
             if let (Op::Select, Some(b)) = (self.op(a), self.constant(b))
+                && b.is_finite()
                 && let &[mask, then, otherwise] = self.operands(a)
                 && let (Some(then), Some(otherwise)) =
                     (self.constant(then), self.constant(otherwise))

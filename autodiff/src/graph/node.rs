@@ -71,6 +71,7 @@ pub enum Op {
     /// A real operand reduced over a loop.
     Reduce(Reduction, LoopId),
     /// A function from outside the model: output 0 is its value, and `k + 1` its partial `k`.
+    /// Output 1 of a constant says whether its type is a whole one.
     Outside {
         /// Which of the model's outside functions.
         function: u32,

@@ -3,7 +3,7 @@
 //! `Scalar::constant` has no receiver to carry a graph, so [`Builder::trace`] lends its builder to
 //! the thread for the length of the call.
 
-use super::{Builder, Graph, NodeId, Op, Reduction, Routine, Stage, View};
+use super::{Builder, Graph, NodeId, Op, Reduction, Routine, Stage, Type, View};
 use crate::{Arrays, Comparison, Primitive, Scalar};
 use std::cell::RefCell;
 use std::mem;
@@ -134,7 +134,7 @@ impl Scalar for Traced {
         // Care is free when it is settled before sampling starts.
         let free = stage(extreme.0) == Stage::Constant
             || stage(extreme.0).max(stage(plain.0)) == Stage::Data;
-        if free || with(|lent| may_be_infinite_data(&lent.graph, extreme.0)) {
+        if free || with(|lent| asks_for_stated_infinity(&lent.graph, extreme.0)) {
             Self::branch(extreme, careful, || plain)
         } else {
             plain
@@ -142,14 +142,19 @@ impl Scalar for Traced {
     }
 }
 
-/// Whether a mask asks if data is infinite, where a plain formula would be wrong and not just rough.
-fn may_be_infinite_data(graph: &Graph, mask: NodeId) -> bool {
+/// Whether a mask asks if a value is infinite, and data or a choice may make it so. A plain formula
+/// would then be wrong and not just rough.
+fn asks_for_stated_infinity(graph: &Graph, mask: NodeId) -> bool {
+    let is_choice = |node| graph.op(node) == Op::Select;
+    let is_infinite_data = |node| {
+        let range = graph.range(node);
+        graph.ty(node) == Type::Real
+            && !graph.is_parametric(node)
+            && (range.low.is_infinite() || range.high.is_infinite())
+    };
     graph.op(mask) == Op::Compare(Comparison::Equal)
-        && graph.stage(mask) == Stage::Data
-        && graph.operands(mask).iter().all(|&side| {
-            let range = graph.range(side);
-            range.low.is_infinite() || range.high.is_infinite()
-        })
+        && (graph.operands(mask).iter())
+            .all(|&side| graph.reachable(&[side], &is_choice).into_iter().any(is_infinite_data))
 }
 
 fn reduce(

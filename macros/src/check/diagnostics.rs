@@ -52,6 +52,15 @@ impl Diagnostics {
         }
     }
 
+    pub fn count(&self) -> usize {
+        self.0.borrow().len()
+    }
+
+    /// Takes back all that was reported since `count` was this. Their `Reported` must be dropped.
+    pub fn retract_to(&self, count: usize) {
+        self.0.borrow_mut().truncate(count);
+    }
+
     pub fn absorb(&self, other: Self) {
         other.0.into_inner().into_iter().for_each(|found| self.add(found));
     }

@@ -24,7 +24,18 @@ pub fn function(lowered: &Lowered) -> TokenStream {
 fn result(Outside { path, arguments }: &Outside) -> TokenStream {
     // With the user's span, rustc's complaints about types point into the model.
     let (span, path) = (path.last(), path.tokens());
-    let Some(parametric) = arguments else { return quote_spanned!(span=> #path as f64) };
+    let Some(parametric) = arguments else {
+        let value = quote_spanned!(span=> #path as f64);
+        return quote! {
+            if output == 0 {
+                #value
+            } else if ::core::any::type_name_of_val(&#path).starts_with('f') {
+                0.0
+            } else {
+                1.0
+            }
+        };
+    };
     let given = |moving: &dyn Fn(usize) -> TokenStream| {
         let given = parametric.iter().enumerate().map(|(k, &moves)| match moves {
             true => moving(k),

@@ -150,11 +150,7 @@ impl<'a> Lower<'a> {
                 self.family_density(*family, operands, x, unit, stray)
             }
             Form::Custom(closure) => {
-                let value = self.sealing("the closure of a distribution", |this| {
-                    this.apply(closure, vec![x.tensor.clone().into()])
-                })?;
-                let density = self.as_operand(value, &closure.body.source)?;
-                self.require_numbers(&density)?;
+                let density = self.custom_density(closure, x)?;
                 self.pick_real(&density, unit)
             }
             Form::Truncated(base, ends) => {

@@ -121,7 +121,7 @@ pub fn spelling(family: Family) -> String {
     format!("{}({})", family.name(), names.join(", "))
 }
 
-fn made<'a>(form: Form<'a>, outline: Outline, source: &Source) -> Shared<'a> {
+pub fn made<'a>(form: Form<'a>, outline: Outline, source: &Source) -> Shared<'a> {
     Rc::new(Distribution { form, outline, source: source.clone(), names: RefCell::default() })
 }
 

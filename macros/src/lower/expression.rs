@@ -6,7 +6,7 @@ use super::value::{Closure, Operand, Span, Tensor, Value, node_type};
 use crate::check::Outcome;
 use crate::syntax::ast::{Expr, ExprKind, Operator};
 use probity_autodiff::Primitive;
-use probity_autodiff::graph::{Element, Graph, IntOp, NodeId, Type, View};
+use probity_autodiff::graph::{Element, Graph, IntOp, NodeId, Op, Type, View};
 use probity_distributions::generic::Family;
 use proc_macro2::Ident;
 
@@ -284,7 +284,7 @@ impl<'a> Lower<'a> {
                 })
             })?;
         }
-        let view = self.zip(&[a, b], |graph, x| {
+        let mut view = self.zip(&[a, b], |graph, x| {
             let [a, b] = [x[0], x[1]].map(|side| graph.as_type(node_type(element), side));
             combine(graph, operator, a, b)
         })?;
@@ -295,8 +295,25 @@ impl<'a> Lower<'a> {
         } else {
             a.loose && b.loose
         };
+        if loose && element == Element::F64 && operator == Operator::Div {
+            view.element = truncated_if_whole(self.graph(), view.element);
+        }
         Ok(Tensor { loose, ..Tensor::new(view, element) })
     }
+}
+
+/// A quotient of whole numbers and outside constants, whose types only rustc knows, as Rust has it.
+fn truncated_if_whole(graph: &mut Graph, quotient: NodeId) -> NodeId {
+    let mut is_whole = None;
+    for part in graph.reachable(&[quotient], &|node| graph.ty(node) == Type::Real) {
+        if let (Op::Outside { function, output: 0 }, []) = (graph.op(part), graph.operands(part)) {
+            let answer = graph.node(Op::Outside { function, output: 1 }, Vec::new());
+            let answer = graph.as_bool(answer);
+            is_whole = Some(is_whole.map_or(answer, |others| graph.and(others, answer)));
+        }
+    }
+    let truncated = graph.apply(Primitive::Trunc, &[quotient]);
+    is_whole.map_or(quotient, |is_whole| graph.select(is_whole, truncated, quotient))
 }
 
 /// An operator on two nodes of one type.

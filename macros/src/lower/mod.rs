@@ -14,6 +14,7 @@ mod argument;
 mod array;
 mod call;
 mod coordinates;
+mod custom;
 mod density;
 mod distribution;
 mod draw;

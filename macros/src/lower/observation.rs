@@ -71,6 +71,8 @@ impl<'a> Lower<'a> {
         for name in observed.difference(&parents) {
             self.note_parents(name, Role::Observed, parents.clone());
         }
+        let distribution =
+            self.custom_of_arrays(&distribution, &event[0], 2).unwrap_or(distribution);
         let shape = self.batch_of(&distribution, &event)?;
         let owner = format!("`{}`", left.source);
         self.each(&shape, &mut |this, index| {
@@ -277,6 +279,8 @@ impl<'a> Lower<'a> {
     ) -> Outcome<Tensor> {
         let [x] = self.exactly(name, arguments, "x")?;
         let event = self.event(x)?;
+        let of_arrays = self.custom_of_arrays(distribution, &event[0], 2);
+        let distribution = of_arrays.as_deref().unwrap_or(distribution);
         let (mut shape, mut owner) =
             (self.batch_of(distribution, &event)?, format!("`{}`", x.source));
         if shape.is_empty() {

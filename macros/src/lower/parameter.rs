@@ -99,6 +99,8 @@ impl<'a> Lower<'a> {
         own: Option<ArrayId>,
         keep: &mut dyn FnMut(&mut Self, &[NodeId], &Sampled) -> Outcome<()>,
     ) -> Outcome<()> {
+        let of_vectors = self.custom_of_arrays(distribution, x, 1);
+        let distribution = of_vectors.as_deref().unwrap_or(distribution);
         let (shape, owner) = (self.graph().shape(&x.view), format!("`{}`", x.source));
         let Some(batch) =
             shape.len().checked_sub(distribution.outline.rank).map(|rank| &shape[..rank])

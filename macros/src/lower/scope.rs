@@ -157,6 +157,13 @@ impl<'a> Lower<'a> {
             format!(
                 "`{name}` was declared inside a block that has ended; declare it before that block, as an array if the block is a loop"
             )
+        } else if let Some(function) = self.items.functions.iter().find(|item| item.name == *name) {
+            let names: Vec<String> =
+                function.arguments.iter().map(|given| given.name.to_string()).collect();
+            format!(
+                "`{name}` is a function, not a value; call it, or write `|{0}| {name}({0})`",
+                names.join(", ")
+            )
         } else if let Some(family) = Family::from_name(&text) {
             format!(
                 "`{name}` needs its arguments, as in `{}`",

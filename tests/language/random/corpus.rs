@@ -291,7 +291,7 @@ probity::prob! {
         let mut v1 = (u * u);
         let mut v2 = X.dot(b).max(1.23 + 0.0123);
         for i3 in 0..n {
-            v2[i3] = 0.5 * v2[i3] + 0.1 * { let t = (y[i3] / (1.0 + v1[1].powi(2))); if t > 0.234 { t.ln() * t.sqrt() } else { X[(i3 + 1) % n].ln_sum_exp() } }.tanh();
+            v2[i3] = 0.5 * v2[i3] + 0.1 * { let t = (y[i3] / (1.0 + v1[1].powi(2))); if t > 0.234 { t.ln() * t.sqrt() } else { (X[(i3 + 1) % n].sum() / (k + 1) as f64) } }.tanh();
         }
         count ~ NegativeBinomial(0.1 + softplus((if (s * a) < s + 0.0123 { (g[group] * v2) } else { v2 })), s);
         v1[2] = 0.5 * v1[2] + 0.1 * ((a + s) * (w.dot(w) / (3 + 1) as f64)).tanh();

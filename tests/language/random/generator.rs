@@ -155,7 +155,7 @@ impl Writer {
                 let over = self.size();
                 let terms = self.value(over, depth.min(1));
                 match self.below(4) {
-                    0 if over != "n" => format!("{terms}.ln_sum_exp()"),
+                    0 if !matches!(over, "n" | "k") => format!("{terms}.ln_sum_exp()"),
                     1 => format!("({terms}.dot({}) / ({over} + 1) as f64)", self.leaf(over)),
                     _ => format!("({terms}.sum() / ({over} + 1) as f64)"),
                 }
