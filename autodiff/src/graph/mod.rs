@@ -46,7 +46,7 @@ pub use reverse::{Derivatives, reverse};
 pub use rewrite::{Rewriter, Rule};
 pub use statement::{Block, Call, Mode, Note, Routine, Statement, System, Transform, visit};
 pub use trace::{Traced, TracedMask};
-pub use usage::live_arrays;
+pub use usage::{live_arrays, without_dead};
 
 /// A hash map whose order of iteration is the same in every build.
 pub type Map<K, V> = rustc_hash::FxHashMap<K, V>;

@@ -1,6 +1,7 @@
 //! Which memory a block's results depend on.
 
-use super::{ArrayId, Binder, Graph, Map, Set, Statement};
+use super::{ArrayId, Binder, Block, Graph, Map, Set, Statement};
+use std::mem;
 
 /// The arrays and variables that the statements for which `is_result` holds depend on, however
 /// indirectly.
@@ -18,6 +19,29 @@ pub fn live_arrays(
         }
     }
     live
+}
+
+/// The terms, the checks, and the statements that make what is `live`.
+pub fn without_dead(mut block: Block, live: &Set<Binder>) -> Block {
+    block.retain_mut(|statement| {
+        if let Some(body) = statement.body_mut() {
+            *body = without_dead(mem::take(body), live);
+        }
+        match statement {
+            Statement::Declare(array) => live.contains(&Binder::Array(*array)),
+            Statement::Read { var, .. } => live.contains(&Binder::Var(*var)),
+            Statement::For { body, .. } => !body.is_empty(),
+            Statement::Check { .. } | Statement::Term { .. } => true,
+            _ => statement.outputs().iter().any(|&array| live.contains(&Binder::Array(array))),
+        }
+    });
+    // A loop that only declares and reads was kept for the sake of another loop's locals.
+    let is_idle =
+        |statement: &Statement| matches!(statement, Statement::Declare(_) | Statement::Read { .. });
+    block.retain(
+        |statement| !matches!(statement, Statement::For { body, .. } if body.iter().all(is_idle)),
+    );
+    block
 }
 
 struct Needs<'a> {

@@ -2,7 +2,7 @@
 
 use probity_autodiff::graph::{
     ArrayId, Binder, Block, Graph, Home, LoopId, Map, NodeId, Op, Rewriter, Rule, Set, Stage,
-    Statement, live_arrays,
+    Statement, live_arrays, without_dead,
 };
 
 /// The statements that `keep` accepts, in those loops that have any left.
@@ -29,14 +29,12 @@ pub fn slice(
 ) -> (Block, Set<Binder>) {
     // A load from a port does not see what is written to it.
     let reports = |statement: &Statement| statement.outputs().iter().any(|&a| is_port(graph, a));
-    let block = retain(block, &|statement| is_result(statement) || !reports(statement));
-    let live = live_arrays(graph, &block, is_result);
-    let is_live = |statement: &Statement| match statement {
-        Statement::Declare(array) => live.contains(&Binder::Array(*array)),
-        Statement::Read { var, .. } => live.contains(&Binder::Var(*var)),
-        _ => statement.outputs().iter().any(|&array| live.contains(&Binder::Array(array))),
+    let is_idle = |statement: &Statement| {
+        reports(statement) || matches!(statement, Statement::Term { .. } | Statement::Check { .. })
     };
-    (retain(&block, &|statement| is_result(statement) || is_live(statement)), live)
+    let block = retain(block, &|statement| is_result(statement) || !is_idle(statement));
+    let live = live_arrays(graph, &block, is_result);
+    (without_dead(block, &live), live)
 }
 
 /// The statements that fill these arrays.
