@@ -16,7 +16,7 @@ probity::prob! {
             let mut v4 = { let t = x[i3]; if t > 0.234 { t.ln() * t.sqrt() } else { 1.18 } };
             factor((v4 * w[parent[position[i3]]]).tanh());
         }
-        v1 = 0.3 * (v1.max(v1 + 0.0123) + (v2 * v2)).tanh();
+        v1 = 0.6 * logistic(a) * v1 + 0.1 * (v1.max(v1 + 0.0123) + (v2 * v2)).tanh();
         for i5 in 0..J {
             for i6 in (0..n).rev() {
                 for i7 in 0..J {
@@ -38,13 +38,14 @@ probity::prob! {
                 y ~ Normal((erf(y) * (y + v2)), s);
                 let mut v11 = (v2 - v2);
                 for i12 in 1..groups {
-                    v11 = 0.3 * ((0..groups).map(|i13| v2.max(v11 + 0.0123)).sum() / (groups + 1) as f64).tanh();
+                    v11 = 0.6 * logistic(a) * v11 + 0.1 * ((0..groups).map(|i13| v2.max(v11 + 0.0123)).sum() / (groups + 1) as f64).tanh();
                 }
                 factor((v11 * v11).tanh());
             }
         }
         let v14 = ((v2 + u[0]) * { let t = 1.49; if t > 0.234 { t.ln() * t.sqrt() } else { w[parent[1]] } });
         factor((v14 * w[parent[0]]).tanh());
+        for i in 0..n { if true { gaps[i] ~ Normal((count[i] as f64 - 2.0) * a / 3.0 + g[group[i]] + u[0].powi(2).ln_1p() * flag[i] as f64, s); } }
         factor(v1.sin());
         factor(v2.sin());
     }
@@ -67,7 +68,7 @@ probity::prob! {
         let mut v2 = w.ln_sum_exp();
         for i3 in 0..J {
             v2 *= logistic(0.2 * ((s * v1) / (1.0 + u[i3].max(v1 + 0.0123).powi(2))));
-            v2 = 0.3 * (s * w[parent[i3]]).max((w[2] + u[J - 1 - (i3)]) + 0.0123).tanh();
+            v2 = 0.6 * logistic(a) * v2 + 0.1 * (s * w[parent[i3]]).max((w[2] + u[J - 1 - (i3)]) + 0.0123).tanh();
         }
         y ~ Normal(s * x + y, s * exposure);
         for i4 in 0..3 {
@@ -87,6 +88,7 @@ probity::prob! {
             let mut v9 = (if { let t = u[2]; if t > 0.234 { t.ln() * t.sqrt() } else { a } } < a + 0.0123 { v1 } else { u[0] });
             factor((v9 * 0.96).tanh());
         }
+        for i in 0..n / 2 { if a > 0.0 { count[i] ~ Poisson(exposure[i] * (0.2 * ((count[i] as f64 - 2.0) * a / 3.0 - g[group[i]])).exp()); } }
         factor(v1.sin());
         factor(v2.sin());
     }
@@ -111,7 +113,7 @@ probity::prob! {
             count ~ Poisson(exposure * y.max(u[i3] + 0.0123).cumulative_sum().tanh().tanh().exp());
             if (w[parent[i3]] * 0.12) < v1 + 0.0123 {
                 for i4 in 0..i3 {
-                    v1 = 0.3 * erf((s + v2)).tanh();
+                    v1 = 0.6 * logistic(a) * v1 + 0.1 * erf((s + v2)).tanh();
                     count ~ Poisson(exposure * (0..n).map(|i5| ((y[(i5 + 1) % n] + y[i5]) + (X[i5].sum() / (k + 1) as f64))).tanh().exp());
                 }
                 v2 += 0.01 * softplus((s * v2)).tanh();
@@ -119,7 +121,7 @@ probity::prob! {
                 gaps ~ StudentT(4.0, (y.rev() + (0..n).map(|i6| y[i6].powi(2).ln_1p())), 0.5 + softplus(y));
                 for i7 in 0..groups {
                     v1 += 0.01 * erf((v1 - v2)).tanh();
-                    v2 += 0.01 * v2.max(g[i7] + 0.0123).powi(2).ln_1p().tanh();
+                    v2 *= logistic(0.2 * v2.max(g[i7] + 0.0123).powi(2).ln_1p());
                     y ~ Normal((0..n).map(|i8| (if flag[n - 1 - (i8)] { (v2 + u[position[(i8 + 1) % n]]) } else { w[parent[i3]] })), s);
                 }
             }
@@ -140,6 +142,7 @@ probity::prob! {
             count[n - 1 - (i12)] ~ Poisson(exposure[n - 1 - (i12)] * (0.77 - u[position[n - 1 - (i12)]]).max((if (y[i12] + w[parent[position[i12]]]) < u[position[i12]] + 0.0123 { 0.18 } else { 0.87 }) + 0.0123).tanh().exp());
         }
         gaps ~ StudentT(4.0, (y * x).max((x + v2) + 0.0123), 0.5 + softplus(x));
+        for i in 0..n / 2 { if true { y[i] ~ Normal((count[i] as f64 - 2.0) * a / 3.0, s); } }
         factor(v1.sin());
         factor(v2.sin());
     }
@@ -173,11 +176,11 @@ probity::prob! {
             for i6 in (0..n).rev() {
                 y[i6] ~ Normal((w[parent[position[n - 1 - (i6)]]] / (1.0 + v1[n - 1 - (i6)].powi(2))).max((g[group[n - 1 - (i6)]] + y[i6]) + 0.0123), s).right_censored(flag[i6]);
                 for i7 in 0..3 {
-                    v1[i6] = 0.3 * ((if u[1].tanh().exp() < v2 + 0.0123 { [u[position[i6]], w[i7], g[group[i6]]] } else { w }).sum() / (3 + 1) as f64).tanh();
-                    v2 = 0.3 * (softplus(g[group[i6]]) / (1.0 + (s - 0.86).powi(2))).tanh();
+                    v1[i6] = 0.6 * logistic(a) * v1[i6] + 0.1 * ((if u[1].tanh().exp() < v2 + 0.0123 { [u[position[i6]], w[i7], g[group[i6]]] } else { w }).sum() / (3 + 1) as f64).tanh();
+                    v2 = 0.6 * logistic(a) * v2 + 0.1 * (softplus(g[group[i6]]) / (1.0 + (s - 0.86).powi(2))).tanh();
                 }
             }
-            v1 = 0.3 * x.max(s + 0.0123).max((0..n).map(|i8| (g[group[i8]] * v2)) + 0.0123).tanh();
+            v1 = 0.6 * logistic(a) * v1 + 0.1 * x.max(s + 0.0123).max((0..n).map(|i8| (g[group[i8]] * v2)) + 0.0123).tanh();
             count ~ NegativeBinomial(0.1 + softplus(((if (g.sum() / (groups + 1) as f64) < v2 + 0.0123 { v1 } else { v1 }) / (1.0 + (g[group] * v2).powi(2)))), s);
         } else {
             let v9 = (softplus([a, u[0], u[0]]) + (v2 - s));
@@ -185,7 +188,7 @@ probity::prob! {
                 for i11 in 0..n {
                     v1[i11] += 0.01 * ((y[(i11 + 1) % n] + a) * (v2 + y[n - 1 - (i11)])).tanh();
                 }
-                v2 = 0.3 * ((s * u[i10]) + (if (if (v9[parent[J - 1 - (i10)]] * u[(i10 + 1) % J]) < u[i10] + 0.0123 { a } else { u[(i10 + 1) % J] }) < 1.02 + 0.0123 { s } else { v9[parent[i10]] })).tanh();
+                v2 = 0.6 * logistic(a) * v2 + 0.1 * ((s * u[i10]) + (if (if (v9[parent[J - 1 - (i10)]] * u[(i10 + 1) % J]) < u[i10] + 0.0123 { a } else { u[(i10 + 1) % J] }) < 1.02 + 0.0123 { s } else { v9[parent[i10]] })).tanh();
                 gaps ~ StudentT(4.0, (0..n).map(|i12| (v1[i12] + y[i12]).max((v9[parent[(i10 + 1) % J]] * g[group[(i12 + 1) % n]]) + 0.0123)), 0.5 + softplus(v1));
             }
             for i13 in 1..J {
@@ -203,6 +206,7 @@ probity::prob! {
             factor((v18 * v18).tanh());
         }
         v1 = 0.5 * v1 + 0.1 * (v1 - y).sin().tanh();
+        for i in 1..n { if a > 0.0 { count[i] ~ Binomial(7, logistic((v2 + s) * x[i])); } }
         factor(v1.sin());
         factor(v2.sin());
     }
@@ -228,9 +232,10 @@ probity::prob! {
             y[i3] ~ Normal(v2[i3] * x[i3] + s, s * exposure[i3]);
             factor((v4 * v4).tanh());
         }
-        v2 = 0.3 * (if (X.dot(b).sum() / (n + 1) as f64) < a + 0.0123 { (v2 + v1) } else { v2 }).tanh();
+        v2 = 0.6 * logistic(a) * v2 + 0.1 * (if (X.dot(b).sum() / (n + 1) as f64) < a + 0.0123 { (v2 + v1) } else { v2 }).tanh();
         y ~ Normal(w[parent[2]] * x + g[group], s * exposure);
         y ~ Normal(s * x + g[group], s * exposure);
+        for i in 0..n { if true { y[i] ~ Normal(u[position[i]] * flag[i] as f64 + X[i].dot(b) + (count[i] as f64 - 2.0) * w[parent[position[i]]] / 3.0 + X[i].dot(b), exposure[i]); } }
         factor(v1.sin());
         factor(v2.sin());
     }
@@ -264,12 +269,13 @@ probity::prob! {
                     factor((v8 * x[i7]).tanh());
                 }
                 if v6.sin() < v6 + 0.0123 {
-                    v1 = 0.3 * (b.max(v6 + 0.0123) * { let t = s; if t > 0.234 { t.ln() * t.sqrt() } else { s } }).tanh();
+                    v1 = 0.6 * logistic(a) * v1 + 0.1 * (b.max(v6 + 0.0123) * { let t = s; if t > 0.234 { t.ln() * t.sqrt() } else { s } }).tanh();
                 }
             }
             v1 = 0.5 * v1 + 0.1 * (0..k).map(|i9| (softplus(s) + { let t = s; if t > 0.234 { t.ln() * t.sqrt() } else { a } })).tanh();
         }
         factor((v6 * s).tanh());
+        for i in 0..n { if true { y[i] ~ Normal(g[group[i]] + X[i].dot(b) + X[i].dot(b), s); } }
         factor(v1.sin());
         factor(v2.sin());
     }
@@ -296,6 +302,7 @@ probity::prob! {
         count ~ NegativeBinomial(0.1 + softplus((if (s * a) < s + 0.0123 { (g[group] * v2) } else { v2 })), s);
         v1[2] = 0.5 * v1[2] + 0.1 * ((a + s) * (w.dot(w) / (3 + 1) as f64)).tanh();
         v1[0] = 0.5 * v1[0] + 0.1 * ([w[parent[2]], w[parent[0]], s].dot(w) / (3 + 1) as f64).tanh().exp().tanh();
+        for i in 0..n { if position[i] != 2 { y[i] ~ Normal(g[group[i]] * flag[i] as f64 + X[i].dot(b) + (count[i] as f64 - 2.0) * w[parent[position[i]]] / 3.0, exposure[i]); } }
         factor(v1.sin());
         factor(v2.sin());
     }
@@ -324,7 +331,7 @@ probity::prob! {
                 }
             }
             for i7 in 0..i3 {
-                v1 += 0.01 * (0..J).map(|i8| (w.ln_sum_exp() * (if (v1[i8] / (1.0 + s.powi(2))) < v2 + 0.0123 { s } else { v2 }))).tanh();
+                v1 *= logistic(0.2 * (0..J).map(|i8| (w.ln_sum_exp() * (if (v1[i8] / (1.0 + s.powi(2))) < v2 + 0.0123 { s } else { v2 }))));
             }
         }
         for i9 in 0..k {
@@ -339,6 +346,7 @@ probity::prob! {
         for i13 in (0..3).rev() {
             y ~ Normal(erf((g[group] + x)), s).right_censored(flag);
         }
+        for i in 0..n / 2 { if position[i] != 2 { gaps[i] ~ Normal((w[parent[1]] - s) + X[i].dot(b), s * exposure[i]); } }
         factor(v1.sin());
         factor(v2.sin());
     }
@@ -371,6 +379,7 @@ probity::prob! {
         v2 = 0.3 * { let t = (b.dot(b) / (k + 1) as f64); if t > 0.234 { t.ln() * t.sqrt() } else { a.tanh().exp() } }.tanh();
         v2 = 0.5 * v2 + 0.1 * ((if (s * u[0]) < v1 + 0.0123 { s } else { v2 }) - (w[parent[0]] + u[1])).tanh();
         factor((v8 * v8).tanh());
+        for i in 1..n { if flag[i] { flag[i] ~ Bernoulli(logistic((count[i] as f64 - 2.0) * g[group[i]] / 3.0)); } }
         factor(v1.sin());
         factor(v2.sin());
     }
@@ -398,20 +407,21 @@ probity::prob! {
         }
         if (g.sum() / (groups + 1) as f64) < v3[0] + 0.0123 {
             count ~ Poisson(exposure * (v3[position].max(w[parent[2]] + 0.0123) * { let t = w[0]; if t > 0.234 { t.ln() * t.sqrt() } else { 0.59 } }).tanh().exp());
-            v1 = 0.5 * v1 + 0.1 * ((v1 + u[0]) * softplus(v1)).tanh();
+            v1 = 0.6 * logistic(a) * v1 + 0.1 * ((v1 + u[0]) * softplus(v1)).tanh();
         } else {
-            v3 = 0.3 * ((v3 / (1.0 + v1.powi(2))) + (if (b.dot(b) / (k + 1) as f64) < 0.28 + 0.0123 { v3 } else { v3 })).tanh();
-            v3[2] = 0.3 * (x.sum() / (n + 1) as f64).max(softplus(1.44) + 0.0123).tanh();
+            v3 = 0.6 * logistic(a) * v3 + 0.1 * ((v3 / (1.0 + v1.powi(2))) + (if (b.dot(b) / (k + 1) as f64) < 0.28 + 0.0123 { v3 } else { v3 })).tanh();
+            v3[2] = 0.6 * logistic(a) * v3[2] + 0.1 * (x.sum() / (n + 1) as f64).max(softplus(1.44) + 0.0123).tanh();
             if (u[0] + v1) < 0.89 + 0.0123 {
                 for i6 in 0..n {
                     v3[position[i6]] += 0.01 * ((g.sum() / (groups + 1) as f64) * (b.dot(X[i6]) / (k + 1) as f64)).tanh();
                     v1 += 0.01 * { let t = v3[1].max(a + 0.0123); if t > 0.234 { t.ln() * t.sqrt() } else { (v1 - y[i6]) } }.tanh();
                 }
-                v3[0] = 0.3 * (erf(v1) * (w.dot(w) / (3 + 1) as f64)).tanh();
+                v3[0] = 0.6 * logistic(a) * v3[0] + 0.1 * (erf(v1) * (w.dot(w) / (3 + 1) as f64)).tanh();
             }
         }
         gaps ~ StudentT(4.0, ((x + u[position]) * x.cumulative_sum().tanh()), 0.5 + softplus(g[group]));
-        v1 = 0.5 * v1 + 0.1 * ({ let t = v3[1]; if t > 0.234 { t.ln() * t.sqrt() } else { 0.40 } } * (a * v1)).tanh();
+        v1 = 0.6 * logistic(a) * v1 + 0.1 * ({ let t = v3[1]; if t > 0.234 { t.ln() * t.sqrt() } else { 0.40 } } * (a * v1)).tanh();
+        for i in 0..n { if true { count[i] ~ Binomial(7, logistic(g[group[i]] * flag[i] as f64 - (v1 + v1) - w[1] - (v3.sum() / (J + 1) as f64) * x[i])); } }
         factor(v1.sin());
         factor(v3.sin());
     }
@@ -435,7 +445,7 @@ probity::prob! {
         for i4 in 0..n {
             y[i4] ~ Normal((g.ln_sum_exp() * softplus(g[group[i4]])), s);
         }
-        v3 = 0.5 * v3 + 0.1 * ((v3 + s) / (1.0 + (a + s).powi(2))).tanh();
+        v3 = 0.6 * logistic(a) * v3 + 0.1 * ((v3 + s) / (1.0 + (a + s).powi(2))).tanh();
         for i5 in 1..n {
             for i6 in 1..groups {
                 for i7 in 1..3 {
@@ -453,6 +463,7 @@ probity::prob! {
             }
         }
         v2 = 0.3 * ((x.dot(v2) / (n + 1) as f64) - v2.softmax()).tanh();
+        for i in 0..n / 2 { if a > 0.0 { y[i] ~ Normal({ let t = w[0]; if t > 0.234 { t.ln() * t.sqrt() } else { s } } + (count[i] as f64 - 2.0) * a / 3.0, exposure[i]); } }
         factor(v2.sin());
         factor(v3.sin());
     }
@@ -474,7 +485,7 @@ probity::prob! {
         let mut v1 = (u[2] / (1.0 + a.powi(2)));
         let mut v2 = (s - g);
         for i3 in 1..k {
-            v2 = 0.3 * (erf(v2) / (1.0 + (s / (1.0 + s.powi(2))).powi(2))).tanh();
+            v2 = 0.6 * logistic(a) * v2 + 0.1 * (erf(v2) / (1.0 + (s / (1.0 + s.powi(2))).powi(2))).tanh();
         }
         pub let v4 = (logistic(y) * y.cumulative_sum().tanh());
         let mut v5 = (b + 1.46);
@@ -482,6 +493,7 @@ probity::prob! {
         factor((v4 * g[group]).tanh());
         factor((v5 * b).tanh());
         factor((v7 * u).tanh());
+        for i in 0..n { if true { y[i] ~ Normal(X[i].dot(b) + g[group[i]], s); } }
         factor(v1.sin());
         factor(v2.sin());
     }

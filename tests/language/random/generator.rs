@@ -191,9 +191,10 @@ impl Writer {
             }
         }
         let value = self.value(size, 2);
-        Some(match self.below(5) {
+        Some(match self.below(6) {
             0 => format!("{text} += 0.01 * {value}.tanh();"),
             1 => format!("{text} *= logistic(0.2 * {value});"),
+            3 => format!("{text} = 0.6 * logistic(a) * {text} + 0.1 * {value}.tanh();"),
             2 => format!("{text} = 0.3 * {value}.tanh();"),
             _ => format!("{text} = 0.5 * {text} + 0.1 * {value}.tanh();"),
         })
@@ -218,6 +219,43 @@ impl Writer {
                 format!("y{at} ~ Mixture([0.3, 0.7], [Normal({mean}, s), Normal({spread}, 2.0)]);")
             }
         })
+    }
+
+    /// A likelihood that is linear in the data, whose rows the optimiser may merge or factor.
+    fn regression(&mut self) {
+        let mut terms = Vec::new();
+        for _ in 0..=self.below(4) {
+            let scalar = self.value("", 1);
+            let coefficient = self.one_of(&[
+                &*scalar,
+                "a",
+                "w[1]",
+                "u[position[i]]",
+                "g[group[i]]",
+                "w[parent[position[i]]]",
+            ]);
+            terms.push(match self.below(6) {
+                0 => format!("{coefficient} * x[i]"),
+                1 => format!("{coefficient} * flag[i] as f64"),
+                2 => format!("(count[i] as f64 - 2.0) * {coefficient} / 3.0"),
+                3 => "X[i].dot(b)".to_owned(),
+                _ => coefficient.to_owned(),
+            });
+        }
+        let mean = terms.join(self.one_of(&[" + ", " - "]));
+        let scale =
+            self.one_of(&["s", "s", "0.7", "s * exposure[i]", "exposure[i]", "g[group[i]].exp()"]);
+        let observation = match self.below(8) {
+            0 => format!("flag[i] ~ Bernoulli(logistic({mean}));"),
+            1 => format!("count[i] ~ Poisson(exposure[i] * (0.2 * ({mean})).exp());"),
+            2 => format!("count[i] ~ Binomial(7, logistic({mean}));"),
+            3 => format!("gaps[i] ~ Normal({mean}, {scale});"),
+            4 => format!("exposure[i] ~ LogNormal({mean}, {scale});"),
+            _ => format!("y[i] ~ Normal({mean}, {scale});"),
+        };
+        let rows = self.one_of(&["0..n", "0..n", "1..n", "0..n / 2"]);
+        let condition = self.one_of(&["true", "true", "flag[i]", "position[i] != 2", "a > 0.0"]);
+        self.line(&format!("for i in {rows} {{ if {condition} {{ {observation} }} }}"));
     }
 
     fn nested(&mut self, header: &str, enter: impl FnOnce(&mut Scope)) {
@@ -317,6 +355,7 @@ fn body(seed: u64) -> String {
     let carried = writer.scope.mutables.clone();
     writer.for_loop();
     writer.block(3);
+    writer.regression();
     for Named { text, .. } in carried {
         writer.line(&format!("factor({text}.sin());"));
     }
