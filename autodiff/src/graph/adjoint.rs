@@ -12,11 +12,24 @@ pub(super) struct Adjoint {
     pub scale: NodeId,
     pub value: NodeId,
     pub mask: NodeId,
+    /// For an adjoint from memory, a node that is zero where the value may never have been used.
+    pub witness: Option<NodeId>,
 }
 
 impl Adjoint {
     pub fn of(graph: &mut Graph, value: NodeId) -> Self {
-        Self { scale: graph.real(1.0), value, mask: graph.bool(true) }
+        Self { scale: graph.real(1.0), value, mask: graph.bool(true), witness: None }
+    }
+
+    pub fn from_memory(graph: &mut Graph, found: NodeId) -> Self {
+        Self { witness: Some(found), ..Self::of(graph, found) }
+    }
+
+    /// The same adjoint, fit to be multiplied by what may be NaN where it is unused.
+    pub fn guarded(self, graph: &mut Graph) -> Self {
+        let Some(witness) = self.witness else { return self };
+        let used = graph.as_bool(witness);
+        Self { witness: None, ..self.masked(graph, used) }
     }
 
     pub fn masked(self, graph: &mut Graph, mask: NodeId) -> Self {
@@ -55,7 +68,11 @@ impl Adjoint {
                 if part.scale == scale { part.value } else { graph.mul(part.scale, part.value) };
             if part.mask == mask { value } else { graph.masked(part.mask, value) }
         });
-        Self { scale, value: graph.add(a, b), mask }
+        let value = graph.add(a, b);
+        let is_used = |part: Self| part.witness.is_none() && graph.is(part.mask, 1.0);
+        let is_doubtful =
+            self.witness.or(other.witness).is_some() && !is_used(self) && !is_used(other);
+        Self { scale, value, mask, witness: is_doubtful.then_some(value) }
     }
 }
 

@@ -104,10 +104,6 @@ impl Scope {
         }
     }
 
-    fn times(&self, graph: &mut Graph, adjoint: Adjoint, factor: NodeId) -> Adjoint {
-        adjoint.times(graph, factor, &|graph, node| self.is_invariant(graph, node))
-    }
-
     fn contribute(&mut self, graph: &mut Graph, node: NodeId, adjoint: Adjoint) {
         if graph.is_active(node) && !graph.is(adjoint.mask, 0.0) {
             let sum =
@@ -201,18 +197,15 @@ impl Sweep<'_> {
         if mode == Mode::Set && self.overwritten.contains(&array) {
             scope.statements.push(Statement::set(adjoints, index.to_vec(), self.graph.real(0.0)));
         }
-        let adjoint = self.unless_unused(found, &[value]);
+        let adjoint = Adjoint::from_memory(self.graph, found);
         scope.contribute(self.graph, value, adjoint);
     }
 
-    /// An adjoint from memory, where zero may mean that `nodes` were never used.
-    fn unless_unused(&mut self, found: NodeId, nodes: &[NodeId]) -> Adjoint {
-        let adjoint = Adjoint::of(self.graph, found);
-        if nodes.iter().all(|&node| self.tame.holds(self.graph, node)) {
-            return adjoint;
+    fn times(&mut self, scope: &Scope, mut adjoint: Adjoint, factor: NodeId) -> Adjoint {
+        if !self.tame.holds(self.graph, factor) {
+            adjoint = adjoint.guarded(self.graph);
         }
-        let used = self.graph.as_bool(found);
-        adjoint.masked(self.graph, used)
+        adjoint.times(self.graph, factor, &|graph, node| scope.is_invariant(graph, node))
     }
 
     fn scatter(&mut self, array: ArrayId, index: Vec<NodeId>, adjoint: Adjoint, scope: &mut Scope) {
@@ -235,10 +228,11 @@ impl Sweep<'_> {
                 }
                 Op::Reduce(Reduction::Sum, over) => {
                     let scale = self.graph.mul(adjoint.scale, adjoint.value);
-                    let each = Adjoint { scale, value: self.graph.real(1.0), mask: adjoint.mask };
+                    let each = Adjoint { scale, value: self.graph.real(1.0), ..adjoint };
                     let body = self.graph.operands(node)[0];
-                    let captures =
-                        [scale, each.mask].iter().any(|&part| self.graph.varies(part, over));
+                    let captures = [scale, each.mask, each.witness.unwrap_or(scale)]
+                        .iter()
+                        .any(|&part| self.graph.varies(part, over));
                     let (over, body) =
                         if captures { self.graph.rebound(over, body) } else { (over, body) };
                     let mut inner = Scope {
@@ -250,8 +244,8 @@ impl Sweep<'_> {
                 }
                 _ => {
                     for slope in self.graph.linearise(node) {
-                        let share = scope
-                            .times(self.graph, adjoint, slope.partial)
+                        let share = self
+                            .times(scope, adjoint, slope.partial)
                             .masked(self.graph, slope.mask);
                         scope.contribute(self.graph, slope.operand, share);
                     }
@@ -276,8 +270,8 @@ impl Sweep<'_> {
         outer.statements.push(Statement::For { over, backwards, body: inner.statements });
         for (node, cell, scale) in sums {
             let sum = outer.read(self.graph, cell, &[]);
-            let adjoint = self.unless_unused(sum, &[node, scale]);
-            let adjoint = outer.times(self.graph, adjoint, scale);
+            let adjoint = Adjoint::from_memory(self.graph, sum);
+            let adjoint = self.times(outer, adjoint, scale);
             outer.contribute(self.graph, node, adjoint);
         }
     }

@@ -1,7 +1,7 @@
-//! Finds the values whose derivatives are finite whether or not anything uses them.
+//! Finds the values that are finite whether or not anything uses them.
 //!
 //! An unused value has the adjoint zero, and zero times NaN would spoil the gradient. The reverse
-//! sweep guards against that everywhere except under these values, where the guard would only
+//! sweep guards every product against that, except by these values, where the guard would only
 //! lengthen recurrences.
 
 use super::{ArrayId, Graph, Home, Map, NodeId, Op, Set, Stage, Statement, visit};

@@ -424,6 +424,7 @@ impl<'a> Lower<'a> {
         );
         let port = self.port(Port::Centring, &name, slots);
         self.coordinates[slots.span as usize].centring = Some(port);
+        self.graph().array_mut(port).range = probity_autodiff::graph::Range::UNIT;
         let ports = [port, self.port(Port::Anchor, &name, slots)];
         let [centring, anchor] = ports.map(|port| Traced(self.graph().load(port, index.clone())));
         let (standard, ln_scale, value, term) = self.builder.trace(|| {

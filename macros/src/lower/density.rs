@@ -275,7 +275,14 @@ impl<'a> Lower<'a> {
                     Traced(self.graph().at(&weights, &[k]))
                 };
                 let weights: Vec<Traced> = (0..parts.len()).map(weight).collect();
-                Ok(self.builder.trace(|| generic::ln_mixture(&weights, &masses)))
+                let is_positive =
+                    |weight: &Traced| self.builder.graph.range(weight.0).is_positive();
+                let are_positive = weights.iter().all(is_positive);
+                Ok(self.builder.trace(|| match (weights.as_slice(), masses.as_slice()) {
+                    // The general form takes care to have a derivative at a weight of zero.
+                    (&[v, w], &[a, b]) if are_positive => (v.ln() + a).ln_add_exp(w.ln() + b),
+                    _ => generic::ln_mixture(&weights, &masses),
+                }))
             }
             Components::Computed(closure) => {
                 let count = self.graph().shape(&weights);

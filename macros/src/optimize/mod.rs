@@ -81,9 +81,10 @@ impl Optimiser {
     fn purified(&mut self, block: Block, ports: &[Port]) -> Block {
         let (passes, target) = (self.passes, self.target);
         let mut block = self.pruned(block, ports);
-        for _ in 0..ROUNDS {
+        for round in 0..ROUNDS {
             let (before, graph) = (block.clone(), &mut self.graph);
-            if passes.unroll {
+            // An array that is filled by a loop written out can no longer be fused.
+            if passes.unroll && round > 0 {
                 block = loops::unroll(graph, block);
             }
             block = self.loops.share(graph, block, 0);
@@ -104,7 +105,7 @@ impl Optimiser {
                 block = Rewriter::new(simplify::simplified).block(&mut self.graph, &block);
             }
             block = self.pruned(block, ports);
-            if block == before {
+            if round > 0 && block == before {
                 break;
             }
         }

@@ -39,6 +39,13 @@ pub fn simplified(graph: &mut Graph, node: NodeId) -> NodeId {
             let logarithm = unary(graph, if primitive == XLnY { Ln } else { Ln1p }, b);
             Some(weighted(graph, a, logarithm))
         }
+        (Op::Apply(primitive @ (XLnY | XLn1pY)), &[a, b]) if !graph.is_parametric(b) => {
+            // Where the logarithm is finite this is a plain product, whose data can be summed.
+            let logarithm = graph.apply(if primitive == XLnY { Ln } else { Ln1p }, &[b]);
+            let (size, limit) = (graph.apply(Abs, &[logarithm]), graph.real(f64::INFINITY));
+            let (is_finite, product) = (graph.less(size, limit), graph.mul(a, logarithm));
+            Some(graph.select(is_finite, product, node))
+        }
         (Op::Select, &[mask, a, b]) => shared_function(graph, mask, a, b),
         _ => None,
     };

@@ -4,7 +4,9 @@ use super::Optimiser;
 use super::loops::SharedLoops;
 use super::rows;
 use super::terms::{Policy, Search, Term, terms_of};
-use probity_autodiff::graph::{Block, Graph, LoopId, NodeId, Op, Reduction, Set, Statement};
+use probity_autodiff::graph::{
+    Binder, Block, Graph, LoopId, NodeId, Op, Reduction, Set, Statement,
+};
 
 struct OverLoops<'a> {
     shared: &'a mut SharedLoops,
@@ -93,6 +95,29 @@ fn is_dense(graph: &mut Graph, terms: &[Term]) -> bool {
     terms[0].loops.iter().all(&mut is_stepped) && graph.loops_of(terms[0].guard).next().is_none()
 }
 
+/// The body of a loop of plain writes that a term can join, and so share its loads and its work.
+fn sharing_loop<'a>(
+    graph: &Graph,
+    block: &'a mut Block,
+    loops: &[LoopId],
+    term: NodeId,
+) -> Option<&'a mut Block> {
+    let mut unready = Set::default();
+    for statement in block.iter_mut().rev() {
+        unready.extend(statement.written().into_iter().map(Binder::Array));
+        unready.extend(statement.binders().into_iter().filter(|b| !matches!(b, Binder::Loop(_))));
+        if graph.depends_on_any(term, &unready) {
+            return None;
+        } else if let Statement::For { over, body, .. } = statement
+            && loops == [*over]
+            && body.iter().all(|inner| matches!(inner, Statement::Write { .. }))
+        {
+            return Some(body);
+        }
+    }
+    None
+}
+
 impl Optimiser {
     /// The block with the terms that stand outside its loops moved to its end, and regrouped.
     pub(super) fn regrouped(&mut self, mut block: Block) -> Block {
@@ -126,9 +151,13 @@ impl Optimiser {
             }
         }
         dense.push((Vec::new(), on_data));
-        let add =
-            |(loops, sum): (Vec<_>, _)| Statement::add(self.target, Vec::new(), sum).inside(&loops);
-        block.extend(dense.into_iter().map(add));
+        for (loops, sum) in dense {
+            let term = Statement::add(self.target, Vec::new(), sum);
+            match sharing_loop(graph, &mut block, &loops, sum) {
+                Some(body) => body.push(term),
+                None => block.push(term.inside(&loops)),
+            }
+        }
         block
     }
 

@@ -50,9 +50,10 @@ impl Term {
 
     fn times(mut self, graph: &mut Graph, factor: NodeId) -> Self {
         match graph.constant(factor) {
-            Some(constant) => self.constant *= constant,
-            None if graph.is_parametric(factor) => self.fixed = graph.mul(self.fixed, factor),
-            None => self.data = graph.mul(self.data, factor),
+            Some(constant) if constant.is_finite() => self.constant *= constant,
+            _ if graph.is_parametric(factor) => self.fixed = graph.mul(self.fixed, factor),
+            _ if self.vanishes => self.data = weighted(graph, self.data, factor),
+            _ => self.data = graph.mul(self.data, factor),
         }
         self
     }

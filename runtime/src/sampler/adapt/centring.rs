@@ -11,11 +11,14 @@
 use super::window::Window;
 use crate::Standardised;
 use crate::sampler::target::{Point, Target};
-use std::array;
 
-/// The precisions to choose from: zero, then doubling from `LEAST_RATIO` times the prior's.
+/// The precisions of the data to choose from, as multiples of the prior's.
+const RATIOS: [f64; LEVELS] =
+    [0.0, 0.06, 0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 40.0, 100.0, 400.0, 4e3, 1e5, 1e12];
 const LEVELS: usize = 16;
-const LEAST_RATIO: f64 = 1.0 / 16.0;
+/// The finite differences that measure curvatures, and their length in standardised units.
+const PROBES: u32 = 3;
+const NUDGE: f64 = 1e-4;
 
 /// The centring of one chain's evaluator.
 #[derive(Clone, Debug)]
@@ -33,8 +36,13 @@ struct Parts {
 }
 
 impl Parts {
+    /// The slope of the coordinate by the standardised value.
+    fn root(self, level: f64) -> f64 {
+        (1.0 - level + level * self.scale * self.scale).sqrt()
+    }
+
     fn coordinate(self, level: f64, anchor: f64) -> f64 {
-        let root = (1.0 - level + level * self.scale * self.scale).sqrt();
+        let root = self.root(level);
         root * self.standard - level * self.scale * (anchor - self.location) / root
     }
 
@@ -49,22 +57,35 @@ impl Centring {
         Self { levels: vec![1.0; dim], anchors: vec![0.0; dim] }
     }
 
-    /// Every coordinate non-centred.
-    pub fn none(dim: usize) -> Self {
-        Self { levels: vec![0.0; dim], anchors: vec![0.0; dim] }
-    }
-
     pub fn apply(&self, target: &mut Target) {
         target.evaluator.set_centring(&self.levels, &self.anchors);
     }
 
-    /// Takes each value at `point` as an observation of unit precision.
-    pub fn anchor_halfway(&mut self, point: &mut Point, target: &mut Target) {
-        let (parts, mut halfway) = (take_apart([&*point], target), self.clone());
-        for (&i, parts) in target.centred().iter().zip(&parts) {
-            (halfway.levels[i], halfway.anchors[i]) = (0.5, parts.value());
+    /// Chooses each centring from the curvature at one point, and anchors each value where it is.
+    pub fn probe(&mut self, point: &mut Point, target: &mut Target) {
+        let (centred, parts) = (target.centred(), take_apart([&*point], target));
+        let roots: Vec<f64> =
+            centred.iter().zip(&parts).map(|(&i, parts)| parts.root(self.levels[i])).collect();
+        let (mut nudged, mut squares) = (point.clone(), vec![0.0; centred.len()]);
+        // All move at once, with signs that keep their effects on each other from adding up.
+        for probe in 0..PROBES {
+            for (&i, root) in centred.iter().zip(&roots) {
+                let is_up = (i as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (40 + probe) & 1 == 1;
+                nudged.position[i] = point.position[i] + root * if is_up { NUDGE } else { -NUDGE };
+            }
+            target.evaluate(&mut nudged);
+            for ((&i, root), square) in centred.iter().zip(&roots).zip(&mut squares) {
+                *square += ((nudged.gradient[i] - point.gradient[i]) * root / NUDGE).powi(2);
+            }
         }
-        self.change(halfway, &parts, &mut [point], target);
+        let mut probed = self.clone();
+        for ((&i, parts), square) in centred.iter().zip(&parts).zip(squares) {
+            // The prior's own share of a standardised value's curvature is about one.
+            let ratio = (square / f64::from(PROBES)).sqrt() - 1.0;
+            let ratio = if ratio < 0.01 { 0.0 } else { ratio.min(1e300) };
+            (probed.levels[i], probed.anchors[i]) = (level(ratio, parts.scale), parts.value());
+        }
+        self.change(probed, &parts, &mut [point], target);
     }
 
     /// Chooses each centring from the window, and expresses the window and `point` under it.
@@ -117,6 +138,11 @@ impl Centring {
     }
 }
 
+/// The centring for data that are `ratio` times as precise as a prior of this scale.
+fn level(ratio: f64, scale: f64) -> f64 {
+    ratio / (ratio + scale * scale)
+}
+
 /// The centred coordinates of each point in turn.
 fn take_apart<'a>(points: impl IntoIterator<Item = &'a Point>, target: &mut Target) -> Vec<Parts> {
     let [standard, location, ln_scale] = &mut [(); 3].map(|()| vec![0.0; target.dim]);
@@ -141,8 +167,6 @@ fn best_centring(draws: &[Parts]) -> Option<(f64, f64)> {
     let typical = (draws.iter().map(|draw| draw.scale.recip()).sum::<f64>() / count).recip();
     // Measured from near the anchor, or values far from zero would cancel the variance.
     let origin = draws.iter().map(|draw| draw.value()).sum::<f64>() / count;
-    let ratios: [f64; LEVELS] =
-        array::from_fn(|k| if k == 0 { 0.0 } else { LEAST_RATIO * f64::from(1 << (k - 1)) });
     // The coordinate is `a - b * (anchor - origin)`.
     let [mut aa, mut ab, mut bb, mut ln_jacobian] = [[0.0; LEVELS]; 4];
     for batch in draws.chunks(8) {
@@ -150,8 +174,8 @@ fn best_centring(draws: &[Parts]) -> Option<(f64, f64)> {
         for draw in batch {
             let (scale, gap) = (draw.scale / typical, (origin - draw.location) / typical);
             for k in 0..LEVELS {
-                let root = (1.0 + ratios[k] * scale * scale).sqrt();
-                let b = ratios[k] * scale / root;
+                let root = (1.0 + RATIOS[k] * scale * scale).sqrt();
+                let b = RATIOS[k] * scale / root;
                 let a = root * draw.standard - b * gap;
                 (aa[k], ab[k], bb[k]) = (aa[k] + a * a, ab[k] + a * b, bb[k] + b * b);
                 product[k] *= root;
@@ -160,9 +184,10 @@ fn best_centring(draws: &[Parts]) -> Option<(f64, f64)> {
         ln_jacobian.iter_mut().zip(product).for_each(|(sum, product)| *sum += product.ln());
     }
     let fitted = (0..LEVELS).map(|k| {
-        let shift = if k == 0 { 0.0 } else { ab[k] / bb[k] };
-        let score = 0.5 * (aa[k] - shift * ab[k]).ln() - ln_jacobian[k] / count;
-        (score, (ratios[k] / (ratios[k] + typical * typical), origin + typical * shift))
+        // Every level but the first has an anchor to fit, which flatters it.
+        let (shift, penalty) = if k == 0 { (0.0, 0.0) } else { (ab[k] / bb[k], 3.0) };
+        let score = 0.5 * (aa[k] - shift * ab[k]).ln() + (penalty - ln_jacobian[k]) / count;
+        (score, (level(RATIOS[k], typical), origin + typical * shift))
     });
     let finite = fitted.filter(|(score, _)| score.is_finite());
     finite.min_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)

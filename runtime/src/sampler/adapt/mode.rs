@@ -18,6 +18,10 @@ use faer::{Mat, MatRef};
 /// A larger model is not surveyed.
 const MAX_DIM: usize = 64;
 const MAX_CLIMBS: usize = 24;
+const MAX_STEPS: usize = 1000;
+const LEGS: usize = 5;
+const LEG_STEPS: usize = 40;
+const FIRST_STAGE: usize = 16;
 /// While all climbs end at one mode, a survey stops after three of them and this many gradients.
 const BUDGET: u64 = 600;
 /// A mode with less than `e` to minus this of the best one's mass is passed over.
@@ -52,9 +56,12 @@ pub fn survey(target: &mut Target, rng: &mut Generator) -> Vec<Landing> {
     if target.dim > MAX_DIM {
         return Vec::new();
     }
-    // A centred hierarchy is highest in the neck of its funnel, where it has no mass.
-    let centring = Centring::none(target.dim);
-    centring.apply(target);
+    let (mut centring, mut settled) = (Centring::as_written(target.dim), None);
+    if !target.centred().is_empty()
+        && let Ok(start) = Start::Random.point(target, rng)
+    {
+        settled = Some(approach_recentring(start, &mut centring, target).0);
+    }
     let mut summits = Vec::new();
     for climbs in 0..MAX_CLIMBS {
         let is_smooth = |summit: &Summit| summit.laplace.is_some();
@@ -65,6 +72,7 @@ pub fn survey(target: &mut Target, rng: &mut Generator) -> Vec<Landing> {
         // The best of several points more often leads to the main mode, but seldom to its rivals.
         let tries = if climbs % 4 == 3 { 1 } else { 8 };
         let starts = (0..tries).map_while(|_| Start::Random.point(target, rng).ok());
+        let starts = starts.chain(settled.take());
         let Some(start) = starts.max_by(|a, b| a.log_density.total_cmp(&b.log_density)) else {
             break;
         };
@@ -96,18 +104,55 @@ fn that_matter(summits: Vec<Summit>, dim: usize) -> impl Iterator<Item = Summit>
 /// Climbs from `point` until it is about as near the top as a draw would be, and guesses a metric.
 /// The rest of the way may lead into the neck of a funnel, from which a chain would not return.
 pub fn approach(point: Point, target: &mut Target) -> (Point, Metric) {
-    to_shoulder(&mut Climb::new(point, 8), target)
+    let mut climb = Climb::new(point, 8);
+    to_shoulder(&mut climb, MAX_STEPS, target);
+    stance(&climb, target)
 }
 
-fn to_shoulder(climb: &mut Climb, target: &mut Target) -> (Point, Metric) {
+/// As [`approach`], in stages, between which the centring is fitted to where the climb has got.
+/// A centred hierarchy is highest in the neck of its funnel, where it has no mass, and one that is
+/// not centred is a bent valley for as long as the data are far away.
+pub fn approach_recentring(
+    mut point: Point,
+    centring: &mut Centring,
+    target: &mut Target,
+) -> (Point, Metric) {
+    // Only as the model is written does the pull of far data leave the scales alone.
+    for _ in 0..LEGS {
+        let mut leg = Climb::new(point, 8);
+        to_shoulder(&mut leg, LEG_STEPS, target);
+        let has_arrived = leg.square_distance < target.dim as f64;
+        point = leg.point;
+        if has_arrived {
+            break;
+        }
+    }
+    let (mut steps, mut arrivals) = (FIRST_STAGE, 0);
+    loop {
+        centring.probe(&mut point, target);
+        let mut climb = Climb::new(point, 8);
+        to_shoulder(&mut climb, steps, target);
+        arrivals += u32::from(climb.square_distance < target.dim as f64);
+        if arrivals == 3 || steps > MAX_STEPS / 2 {
+            return stance(&climb, target);
+        }
+        (point, steps) = (climb.point, steps + steps / 4);
+    }
+}
+
+fn to_shoulder(climb: &mut Climb, most_steps: usize, target: &mut Target) {
     let mut near = 0;
-    for _ in 0..1000 {
+    for _ in 0..most_steps {
         if near == 5 || !climb.step(target) {
             break;
         }
         // One step may only seem near, for want of knowing the flatter directions.
         near = if climb.square_distance < target.dim as f64 { near + 1 } else { 0 };
     }
+}
+
+/// Where a climb is, and its guess at a metric.
+fn stance(climb: &Climb, target: &Target) -> (Point, Metric) {
     let scale = Vector::from_fn(target.dim, |i| climb.variances[i].sqrt());
     (climb.point.clone(), Metric::Diagonal(scale))
 }
@@ -115,7 +160,8 @@ fn to_shoulder(climb: &mut Climb, target: &mut Target) -> (Point, Metric) {
 /// Climbs all the way from `start`. Returns nothing if that leads to a known mode.
 fn to_summit(start: Point, known: &[Summit], target: &mut Target) -> Option<Summit> {
     let mut climb = Climb::new(start, 10 + target.dim / 2);
-    let shoulder = to_shoulder(&mut climb, target);
+    to_shoulder(&mut climb, MAX_STEPS, target);
+    let shoulder = stance(&climb, target);
     for _ in 0..100 + 10 * target.dim {
         if known.iter().any(|summit| summit.holds(&climb.point)) {
             return None;

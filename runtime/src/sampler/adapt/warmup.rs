@@ -57,14 +57,11 @@ impl Warmup {
             let (point, metric) = landing.start(target, rng);
             (point, metric, landing.is_mode)
         } else {
-            let mut point = start.point(target, rng)?;
-            if start.is_random() && !target.centred().is_empty() {
-                // Anchors far from their values bend the valley that a climb follows.
-                centring.anchor_halfway(&mut point, target);
-                point = approach(point, length, target).0;
-                centring.anchor_halfway(&mut point, target);
-            }
-            let (point, metric) = approach(point, length, target);
+            let point = start.point(target, rng)?;
+            let (point, metric) = match length != Some(0) && !target.centred().is_empty() {
+                true => mode::approach_recentring(point, &mut centring, target),
+                false => approach(point, length, target),
+            };
             (point, metric, false)
         };
         let (first_fit, step) = if began_at_mode { (30 + target.dim, 0.7) } else { (5, 0.25) };
