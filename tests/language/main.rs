@@ -7,5 +7,6 @@ mod faults;
 mod gallery;
 mod judge;
 mod oracle;
+mod passes;
 mod random;
 mod statements;

@@ -88,6 +88,8 @@ pub struct Privatised {
     pub totals: Block,
 }
 
+type Place = (ArrayId, Vec<NodeId>);
+
 fn vector_of(statement: &Statement) -> Option<Vector> {
     let &Statement::For { over, .. } = statement else { return None };
     let mut varying = statement.binders();
@@ -205,7 +207,7 @@ impl Function<'_> {
         &mut self,
         block: &mut Block,
         inner: &mut Vec<LoopId>,
-        known: &mut Map<(ArrayId, Vec<NodeId>), (ArrayId, Vec<NodeId>)>,
+        known: &mut Map<Place, Place>,
         result: &mut Privatised,
     ) {
         for statement in block {

@@ -34,7 +34,8 @@ impl Rule for Recorded {
         match graph.op(node) {
             Op::Var(var) => self.vars.get(&var).copied().unwrap_or(node),
             Op::Load(array) => self.arrays.get(&array).map_or(node, |(record, start, shape)| {
-                let offset = graph.flatten(&graph.operands(node).to_vec(), shape);
+                let index = graph.operands(node).to_vec();
+                let offset = graph.flatten(&index, shape);
                 let position = graph.integer(IntOp::Add, *start, offset);
                 graph.load(*record, vec![position])
             }),
