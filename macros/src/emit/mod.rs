@@ -32,7 +32,7 @@ pub fn code(program: &Program, passes: Passes) -> (TokenStream, String) {
 }
 
 fn text(program: &Program, plan: Plan, passes: Passes) -> String {
-    let Plan { mut graph, prepare, gradient, target, values, standardise, cost } = plan;
+    let Plan { mut graph, prepare, gradient, density, target, values, standardise, cost } = plan;
     let counts: Vec<NodeId> = program.coordinates.iter().map(|span| span.count).collect();
     let shapes =
         program.variables.iter().map(|variable| &program.graph.array(variable.array).shape);
@@ -41,10 +41,13 @@ fn text(program: &Program, plan: Plan, passes: Passes) -> String {
     let (staging, vectorise) = (Staging::after(prepare), passes.vectorise);
     let mut shared = Shared { graph, staging, coordinates, variables, buffers: 0, vectorise };
     let gradient = Function::new(&mut shared, Style::Lanes).body(&gradient);
+    let density = Function::new(&mut shared, Style::Lanes).body(&density);
     let values = Function::new(&mut shared, Style::Plain).body(&values);
     let standardise = Function::new(&mut shared, Style::Plain).body(&standardise);
     let prepare = preparation(shared, &program.measures(), cost);
-    let (target, lanes) = (target.number(), lanes());
+    let (target, lanes) = (target.number(), lanes("_density", &LANES));
+    // AVX-512 would gain little here, and cost every model's build a third more.
+    let lanes_alone = self::lanes("_alone", &LANES[1..]);
     format!(
         "{{
         fn _prepare(_inputs: &[&[f64]]) -> ::core::option::Option<__p::Prepared> {{
@@ -57,6 +60,11 @@ fn text(program: &Program, plan: Plan, passes: Passes) -> String {
             {gradient}
             if _a{target}.is_nan() {{ f64::NEG_INFINITY }} else {{ _a{target} }}
         }}
+        #[inline(always)]
+        fn _alone<_L: __p::Lanes>(_k: _L::Token, {ARGUMENTS}, _gradient: &mut [f64]) -> f64 {{
+            {density}
+            if _a{target}.is_nan() {{ f64::NEG_INFINITY }} else {{ _a{target} }}
+        }}
         fn _draw({ARGUMENTS}, _rng: &mut dyn __p::rand::Rng, _values: &mut [f64]) {{
             {values}
         }}
@@ -64,8 +72,10 @@ fn text(program: &Program, plan: Plan, passes: Passes) -> String {
             let (_standard, _location, _lnscale) = (_parts.standard, _parts.location, _parts.ln_scale);
             {standardise}
         }}
-        {lanes}
-        __p::Code {{ prepare: _prepare, gradient: _on_lanes, values: _draw, standardise: _standardise }}
+        __p::Code {{
+            prepare: _prepare, gradient: {{ {lanes} }}, density: {{ {lanes_alone} }},
+            values: _draw, standardise: _standardise,
+        }}
         }}"
     )
 }
@@ -79,14 +89,17 @@ fn starts(graph: &mut Graph, lengths: &[NodeId]) -> Vec<NodeId> {
     starts
 }
 
-/// The gradient on each kind of lanes. Each belongs to a module of its own, so that rustc can
-/// compile them side by side. Unoptimised vectors are slower than plain numbers, and are left out.
-fn lanes() -> String {
-    let kinds = [
-        ("Wide", "__p::Wide", "#[cfg(all(target_arch = \"x86_64\", not(debug_assertions)))]"),
-        ("Narrow", "__p::Narrow", "#[cfg(not(debug_assertions))]"),
-        ("Scalar", "f64", ""),
-    ];
+/// Each kind of lanes, its type, and when it is compiled. Unoptimised vectors are slower than plain
+/// numbers, and are left out.
+const LANES: [(&str, &str, &str); 3] = [
+    ("Wide", "__p::Wide", "#[cfg(all(target_arch = \"x86_64\", not(debug_assertions)))]"),
+    ("Narrow", "__p::Narrow", "#[cfg(not(debug_assertions))]"),
+    ("Scalar", "f64", ""),
+];
+
+/// The contents of a block that gives `function` on these kinds of lanes. Each belongs to a module
+/// of its own, so that rustc can compile them side by side.
+fn lanes(function: &str, kinds: &[(&str, &str, &str)]) -> String {
     let (mut items, mut arms) = (String::new(), String::new());
     for (kind, lanes, condition) in kinds {
         let (module, token) =
@@ -97,7 +110,7 @@ fn lanes() -> String {
                 fn run({ARGUMENTS}, _gradient: &mut [f64]) -> f64 {{
                     let ::core::option::Option::Some(_k) = {token} else {{ return f64::NEG_INFINITY }};
                     <{lanes} as __p::Lanes>::vectorize(_k, #[inline(always)] || {{
-                        _density::<{lanes}>(_k, _data, _work, _position, _centring, _gradient)
+                        {function}::<{lanes}>(_k, _data, _work, _position, _centring, _gradient)
                     }})
                 }}
             }}"
@@ -110,7 +123,8 @@ fn lanes() -> String {
         "{items}
         fn _on_lanes(_kind: __p::LaneKind) -> ::core::option::Option<__p::Gradient> {{
             match _kind {{ {arms} _ => ::core::option::Option::None }}
-        }}"
+        }}
+        _on_lanes"
     )
 }
 

@@ -38,6 +38,8 @@ pub struct Plan {
     pub prepare: Block,
     /// Adds the log density to `target`, and its derivatives to the gradient's port.
     pub gradient: Block,
+    /// Adds only the log density.
+    pub density: Block,
     pub target: ArrayId,
     pub values: Block,
     pub standardise: Block,
@@ -51,12 +53,12 @@ pub fn plan(program: &Program, passes: Passes) -> Plan {
     let (prepare, block) = separate::separate(&mut graph, &program.block, target);
     let loops = SharedLoops::default();
     let mut optimiser = Optimiser { graph, prepare, target, passes, loops };
-    let gradient = optimiser.gradient(program, block.clone());
+    let (density, gradient) = optimiser.densities(program, block.clone());
     let values = optimiser.filling(&[Port::Values], block.clone());
     let standardise = optimiser.filling(&[Port::Standard, Port::Location, Port::LnScale], block);
     let Optimiser { mut graph, prepare, .. } = optimiser;
     let cost = cost::nanoseconds(&mut graph, &gradient);
-    Plan { graph, prepare, gradient, target, values, standardise, cost }
+    Plan { graph, prepare, gradient, density, target, values, standardise, cost }
 }
 
 struct Optimiser {
@@ -124,7 +126,8 @@ impl Optimiser {
         self.hoisted(block)
     }
 
-    fn gradient(&mut self, program: &Program, block: Block) -> Block {
+    /// The log density alone, and with its gradient.
+    fn densities(&mut self, program: &Program, block: Block) -> (Block, Block) {
         let (passes, target, ports) = (self.passes, self.target, [Port::Gradient]);
         let mut block = self.purified(block, &ports);
         if passes.recurrences {
@@ -136,7 +139,12 @@ impl Optimiser {
         }
         block = loops::open_sums(&mut self.graph, block, target);
         block = self.hoisted(block);
-        block = self.differentiated(program, &block);
+        let gradient = self.differentiated(program, &block);
+        (self.finished(block), self.finished(gradient))
+    }
+
+    fn finished(&mut self, mut block: Block) -> Block {
+        let (passes, target, ports) = (self.passes, self.target, [Port::Gradient]);
         if passes.forward {
             block = memory::forward(&mut self.graph, &block);
         }

@@ -12,6 +12,8 @@ pub struct Code {
     pub prepare: fn(&[&[f64]]) -> Option<Prepared>,
     /// The gradient on these lanes, if this build and this processor have them.
     pub gradient: fn(LaneKind) -> Option<Gradient>,
+    /// The same without the gradient, which it leaves alone.
+    pub density: fn(LaneKind) -> Option<Gradient>,
     /// Writes the draw of a position and a centring, over values that are NaN.
     pub values: Values,
     /// Takes the centred coordinates of a position and a centring apart.

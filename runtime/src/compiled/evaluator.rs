@@ -7,6 +7,7 @@ use crate::{Evaluator, Standardised};
 pub struct CompiledEvaluator<'a> {
     code: &'a Code,
     gradient: Gradient,
+    density: Gradient,
     prepared: &'a Prepared,
     workspace: Workspace,
     /// The centrings, then the anchors.
@@ -22,15 +23,19 @@ impl<'a> CompiledEvaluator<'a> {
         lanes: LaneKind,
     ) -> Option<Self> {
         let (gradient, workspace) = ((code.gradient)(lanes)?, Workspace::default());
+        let mut no_wider = LaneKind::ALL.into_iter().skip_while(|&kind| kind != lanes);
+        let density = no_wider.find_map(code.density)?;
         let mut evaluator = Self {
             code,
             gradient,
+            density,
             prepared,
             workspace,
             centring: [vec![1.0; dim], vec![0.0; dim]].concat(),
         };
         // The workspace grows now, so that no transition allocates.
         evaluator.log_density(&vec![0.0; dim], &mut vec![0.0; dim]);
+        evaluator.log_density_alone(&vec![0.0; dim], &mut []);
         evaluator.workspace.routines.failed_solves = 0;
         Some(evaluator)
     }
@@ -40,6 +45,11 @@ impl Evaluator for CompiledEvaluator<'_> {
     #[inline]
     fn log_density(&mut self, position: &[f64], gradient: &mut [f64]) -> f64 {
         (self.gradient)(self.prepared, &mut self.workspace, position, &self.centring, gradient)
+    }
+
+    #[inline]
+    fn log_density_alone(&mut self, position: &[f64], scratch: &mut [f64]) -> f64 {
+        (self.density)(self.prepared, &mut self.workspace, position, &self.centring, scratch)
     }
 
     fn values(&mut self, position: &[f64], rng: &mut dyn rand::Rng, values: &mut [f64]) {
