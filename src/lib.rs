@@ -19,6 +19,8 @@
 //! # Ok::<(), probity::Error>(())
 //! ```
 
+pub mod monadic;
+
 pub use probity_autodiff as autodiff;
 pub use probity_autodiff::{Dual, Real};
 pub use probity_distributions::*;
@@ -35,6 +37,8 @@ pub use rand;
 /// | `model.sample()` | NUTS with its default settings; every sampler also takes `&model` |
 /// | `NameDraw` | one draw, with a field for each parameter and each `pub let` |
 /// | `Name::graph()`, `Name::dot()` | the optimised graph as text, and what depends on what for Graphviz |
+///
+/// With statements in place of items, the block is an expression in [do-notation](monadic).
 #[macro_export]
 macro_rules! prob {
     // Passing `$crate` lets a user rename the dependency.
@@ -61,6 +65,7 @@ pub mod __private {
     pub use probity_kernels::*;
     pub use probity_macros::compile;
     pub use probity_runtime::compiled::*;
+    pub use probity_runtime::monadic::{Captured, Gather, Replay};
     pub use probity_runtime::{
         Data, Error, Evaluator, Factor, Fit, LogDensity, Model, Nuts, Standardised, Structure,
         Table, VariableInfo,

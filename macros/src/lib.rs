@@ -5,6 +5,7 @@ mod check;
 mod emit;
 mod interface;
 mod lower;
+mod monadic;
 mod optimize;
 mod syntax;
 #[cfg(test)]
@@ -39,7 +40,11 @@ pub fn compile(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
 fn expand(input: TokenStream) -> TokenStream {
     let (mut tokens, diagnostics) = (input.into_iter(), Diagnostics::default());
     let Some(library) = tokens.next() else { return TokenStream::new() };
-    let items = syntax::parse(tokens.collect(), &diagnostics);
+    let tokens = tokens.collect();
+    if monadic::is_meant(&tokens) {
+        return monadic::expand(&library, tokens);
+    }
+    let items = syntax::parse(tokens, &diagnostics);
     let models = items.models.iter();
     let models: Vec<_> =
         models.map(|model| interface::model(&library, model, &items, &diagnostics)).collect();

@@ -1,5 +1,6 @@
 //! Where models and samplers meet.
 
+use crate::compiled::Compiled;
 use crate::{Error, Table, VariableInfo};
 use std::ops::Range;
 use std::sync::Arc;
@@ -16,6 +17,12 @@ pub trait LogDensity: Sync {
     /// themselves, named `x[0]`, `x[1]` and so on.
     fn structure(&self) -> Option<Arc<dyn Structure>> {
         None
+    }
+
+    /// The compiled model behind the density, or why its data was refused.
+    #[doc(hidden)]
+    fn compiled(&self) -> Result<Option<&Compiled>, Error> {
+        Ok(None)
     }
 }
 
@@ -55,6 +62,35 @@ pub trait Evaluator: Send {
 impl<F: FnMut(&[f64], &mut [f64]) -> f64 + Send> Evaluator for F {
     fn log_density(&mut self, position: &[f64], gradient: &mut [f64]) -> f64 {
         self(position, gradient)
+    }
+}
+
+/// An evaluator whose type is chosen at run time.
+pub(crate) struct AnyEvaluator<'a>(pub Box<dyn Evaluator + 'a>);
+
+impl Evaluator for AnyEvaluator<'_> {
+    fn log_density(&mut self, position: &[f64], gradient: &mut [f64]) -> f64 {
+        self.0.log_density(position, gradient)
+    }
+
+    fn log_density_alone(&mut self, position: &[f64], scratch: &mut [f64]) -> f64 {
+        self.0.log_density_alone(position, scratch)
+    }
+
+    fn values(&mut self, position: &[f64], rng: &mut dyn rand::Rng, values: &mut [f64]) {
+        self.0.values(position, rng, values);
+    }
+
+    fn set_centring(&mut self, centring: &[f64], anchors: &[f64]) {
+        self.0.set_centring(centring, anchors);
+    }
+
+    fn standardise(&mut self, position: &[f64], parts: Standardised<'_>) {
+        self.0.standardise(position, parts);
+    }
+
+    fn failed_solves(&self) -> u64 {
+        self.0.failed_solves()
     }
 }
 

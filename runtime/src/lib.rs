@@ -13,6 +13,7 @@ mod differentiated;
 mod error;
 mod files;
 mod fit;
+pub mod monadic;
 mod plot;
 mod run;
 mod sampler;

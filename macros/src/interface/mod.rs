@@ -11,6 +11,7 @@ mod shadow;
 
 use crate::check::{Diagnostics, Outcome};
 use crate::lower::{Lowered, Outside, Reading, lower};
+use crate::optimize::Passes;
 use crate::syntax::ast::{Items, Model};
 use attributes::Attributes;
 use probity_autodiff::graph::{Description, Element, Generative};
@@ -27,12 +28,11 @@ pub fn model(
     let attributes = Attributes::parse(model, diagnostics);
     let lowered = lower(model, items, Reading::Density, diagnostics)?;
     let Attributes { kept, conditions, derives, passes } = attributes?;
-    let bytes = Literal::byte_string(&description(model, items, &lowered, diagnostics)?.to_bytes());
+    let (blueprint, graph) = blueprint(model, items, &lowered, passes, diagnostics)?;
     let (Model { name, visibility, .. }, draw) = (model, draw_name(model));
     let (draw_type, read_draw) = (draw::declaration(model, &lowered), draw::reader(&lowered));
-    let (constructors, outside) = (constructors::all(model, &lowered), outside::function(&lowered));
+    let constructors = constructors::all(model, &lowered);
     let (shields, shadow) = (shadow::shields(&lowered), shadow::function(&lowered));
-    let (code, graph) = crate::emit::code(&lowered.program, passes);
     let diagram = diagram::dot(model, &lowered);
     Ok(quote! {
         #kept
@@ -48,10 +48,7 @@ pub fn model(
         const _: () = {
             use #library::__private as __p;
 
-            #outside
-
-            #[allow(warnings, unused, trivial_numeric_casts, trivial_casts)]
-            static __BLUEPRINT: __p::Blueprint = __p::Blueprint::new(#bytes, #code, outside);
+            #blueprint
 
             const _: () = {
                 #shields
@@ -92,6 +89,10 @@ pub fn model(
                 fn structure(&self) -> ::core::option::Option<::std::sync::Arc<dyn __p::Structure>> {
                     __p::LogDensity::structure(&self.0)
                 }
+
+                fn compiled(&self) -> ::core::result::Result<::core::option::Option<&__p::Compiled>, __p::Error> {
+                    __p::LogDensity::compiled(&self.0)
+                }
             }
 
             impl __p::Model for #name {
@@ -108,6 +109,26 @@ pub fn model(
             }
         };
     })
+}
+
+/// The items that define `__BLUEPRINT`, and the optimised graph as text.
+pub fn blueprint(
+    model: &Model,
+    items: &Items,
+    lowered: &Lowered,
+    passes: Passes,
+    diagnostics: &Diagnostics,
+) -> Outcome<(TokenStream, String)> {
+    let bytes = Literal::byte_string(&description(model, items, lowered, diagnostics)?.to_bytes());
+    let outside = outside::function(lowered);
+    let (code, graph) = crate::emit::code(&lowered.program, passes);
+    let items = quote! {
+        #outside
+
+        #[allow(warnings, unused, trivial_numeric_casts, trivial_casts)]
+        static __BLUEPRINT: __p::Blueprint = __p::Blueprint::new(#bytes, #code, outside);
+    };
+    Ok((items, graph))
 }
 
 /// Stands in for a model that was refused. rustc says nothing about the uses of an array whose length

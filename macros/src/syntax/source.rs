@@ -68,7 +68,13 @@ fn spell(tokens: impl Iterator<Item = TokenTree>, text: &mut String) {
         if text.len() > LONGEST_QUOTE {
             return;
         }
-        if previous.replace(token.span()).is_some_and(|span| span.end() != token.span().start()) {
+        // Do-notation makes up tokens, which borrow their places from the user's.
+        let clings = |span: Span| match &token {
+            TokenTree::Group(group) => span.start() == group.span().start(),
+            other => other.to_string() == ",",
+        };
+        let is_apart = |span: Span| span.end() != token.span().start() && !clings(span);
+        if previous.replace(token.span()).is_some_and(is_apart) {
             text.push(' ');
         }
         let TokenTree::Group(group) = &token else {

@@ -39,6 +39,10 @@ impl Compiled {
         Ok(Self(Arc::new(Instance { inputs, layout, prepared, centred, likelihood })))
     }
 
+    pub(crate) fn variables(&self) -> &[VariableInfo] {
+        &self.0.layout.variables
+    }
+
     /// The emitted code on these lanes, if this build and this processor have them.
     pub fn on_lanes(&self, lanes: LaneKind) -> Option<CompiledEvaluator<'_>> {
         self.0.on_lanes(lanes)
@@ -97,6 +101,10 @@ impl LogDensity for Compiled {
 
     fn structure(&self) -> Option<Arc<dyn Structure>> {
         Some(self.0.clone())
+    }
+
+    fn compiled(&self) -> Result<Option<&Compiled>, Error> {
+        Ok(Some(self))
     }
 }
 

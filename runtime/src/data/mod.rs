@@ -17,3 +17,4 @@ pub use factor::Factor;
 pub(crate) use factor::canonical_label;
 pub use table::Table;
 pub use values::Data;
+pub(crate) use values::Flattened;

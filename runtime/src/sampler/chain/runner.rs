@@ -27,6 +27,7 @@ pub fn sample<M: LogDensity>(
     algorithm: &dyn Algorithm,
     model: &M,
 ) -> Result<(Fit<M>, Vec<Ladder>), Error> {
+    model.compiled()?;
     let evaluator = || Box::new(model.evaluator()) as Box<dyn Evaluator>;
     let (draws, ladders) = run(algorithm, model.dim(), model.structure(), &evaluator)?;
     Ok((Fit::from_draws(draws), ladders))

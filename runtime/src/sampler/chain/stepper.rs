@@ -41,6 +41,7 @@ impl<'m> Stepper<'m> {
         algorithm: &dyn Algorithm,
         model: &'m impl LogDensity,
     ) -> Result<Self, Error> {
+        model.compiled()?;
         let mut plan = Plan::new(algorithm, model.dim(), model.structure(), None)?;
         plan.survey(&mut model.evaluator());
         let running = plan.begin(0, Box::new(model.evaluator()))?;
