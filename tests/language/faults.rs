@@ -1,6 +1,6 @@
 //! Inputs on which other tools have gone wrong. The exact values are from closed forms or mpmath.
 
-use crate::judge::{assert_near, is_refused, results};
+use crate::judge::{assert_near, has_density, is_refused, results};
 use probity::__private::Compiled;
 use probity::prelude::*;
 
@@ -145,6 +145,8 @@ fn a_dirichlet_of_tiny_shapes_draws_its_corners_evenly() {
 #[test]
 fn a_category_of_two_logistics_is_not_mistaken_for_a_softmax() {
     gives(TwoLogistics::new(&[0; 9]), 9.0, &[2.0], &[-0.126_928_011_042_972_5]);
+    // The interpreter too, which runs the model with no optimisation.
+    has_density(&TwoLogistics::new(&[0]).unwrap(), |eta| -(-eta[0]).exp().ln_1p());
 }
 
 #[test]

@@ -98,7 +98,7 @@ impl Lower<'_> {
         let is_parameter =
             matches!(origin, Some(Meaning::Value(_, Origin::Parameter { exact: true })));
         let graph = &self.builder.graph;
-        let is_load = matches!(graph.op(subject.node()), Op::Load(array) if is_parameter && graph.array(array).name == names[0].to_string());
+        let is_load = matches!(graph.op(subject.node()), Op::Load(array) if is_parameter && names[0] == graph.array(array).name);
         if is_load
             && subject.rank() == 0
             && !graph.is_parametric(self.guard.full)
@@ -178,9 +178,8 @@ impl Lower<'_> {
     ) -> Outcome<()> {
         let values = [generic_value(self.graph(), operand)];
         for condition in self.builder.trace(|| family.argument_conditions(&values)) {
-            if !self.is_settled(&condition, operand)
-                && !(self.querying && self.graph().is_parametric(operand.node()))
-            {
+            let only_asked = self.querying && self.graph().is_parametric(operand.node());
+            if !(only_asked || self.is_settled(&condition, operand)) {
                 self.demand(&condition, operand, role)?;
             }
         }

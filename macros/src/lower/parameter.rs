@@ -97,7 +97,7 @@ impl<'a> Lower<'a> {
         distribution: &Distribution<'a>,
         x: &Operand,
         own: Option<ArrayId>,
-        keep: &mut dyn FnMut(&mut Self, &[NodeId], &Sampled) -> Outcome<()>,
+        keep: &mut impl FnMut(&mut Self, &[NodeId], &Sampled) -> Outcome<()>,
     ) -> Outcome<()> {
         let of_vectors = self.custom_of_arrays(distribution, x, 1);
         let distribution = of_vectors.as_deref().unwrap_or(distribution);

@@ -45,11 +45,9 @@ impl Cursor<'_> {
             let name = self.name("the model's name")?;
             let arguments = self.signature();
             let body = self.body()?;
-            if let Some(tail) = &body.tail {
-                if !tail.ends_in_block() {
-                    self.diagnostics
-                        .error(&tail.source, format!("expected `;` after `{}`", tail.source));
-                }
+            if let Some(tail) = body.tail.as_ref().filter(|tail| !tail.ends_in_block()) {
+                self.diagnostics
+                    .error(&tail.source, format!("expected `;` after `{}`", tail.source));
             }
             let signature = arguments.as_ref().map(drop).map_err(|&reported| reported);
             let arguments = arguments.unwrap_or_default();
