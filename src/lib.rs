@@ -51,7 +51,7 @@ macro_rules! prob {
 pub mod prelude {
     pub use crate::prob;
     pub use crate::{Distribution, Draws, Factor, Fit, Init, Real, Table};
-    pub use crate::{Ensemble, Hmc, Metropolis, Nuts, ParallelTempering};
+    pub use crate::{Ensemble, Gibbs, Hmc, Metropolis, Nuts, ParallelTempering, Update};
     pub use probity_distributions::family_types::*;
 }
 

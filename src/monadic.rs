@@ -19,7 +19,7 @@
 //! ```
 
 pub use crate::{Distribution, addr, plate, prob};
-pub use crate::{Ensemble, Hmc, Metropolis, Nuts, ParallelTempering};
+pub use crate::{Ensemble, Gibbs, Hmc, Metropolis, Nuts, ParallelTempering, Update};
 pub use probity_autodiff::{ln_add_exp, ln_logistic, logistic, logit, softplus};
 pub use probity_distributions::family_types::*;
 pub use probity_runtime::monadic::{

@@ -122,6 +122,9 @@ pub trait Structure: Send + Sync {
     /// given values. The other coordinates stay.
     fn unconstrain(&self, given: &[(String, Vec<f64>)], position: &mut [f64]) -> Result<(), Error>;
 
+    /// Gives the discrete coordinates of a random start, if there are any, values of their own kind.
+    fn guess_discrete(&self, _position: &mut [f64], _radius: f64, _rng: &mut dyn rand::Rng) {}
+
     /// Names the statement, index and value that make the density or its gradient not finite at
     /// `position`, at centring 1. It is slow.
     fn explain(&self, position: &[f64]) -> Option<String>;

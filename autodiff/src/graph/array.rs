@@ -89,6 +89,10 @@ pub enum Port {
     Location,
     /// The log scale of each centred coordinate.
     LnScale,
+    /// The least value of each discrete coordinate.
+    Lower,
+    /// The greatest value of each discrete coordinate.
+    Upper,
     /// The elements of a draw. Its spans are variables; those of the others are coordinates.
     Values,
 }

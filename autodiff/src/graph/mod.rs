@@ -39,7 +39,8 @@ pub use node::{ArrayId, Binder, IntOp, LoopId, Node, NodeId, Op, Reduction, Stag
 pub use numbering::Numbering;
 pub use print::print;
 pub use program::{
-    Argument, Coordinates, Description, Element, Extent, Piece, Program, Role, Site, Size, Variable,
+    Argument, Coordinates, Description, Element, Extent, Piece, Program, Role, Site, Size, Space,
+    Variable,
 };
 pub use range::Range;
 pub use reverse::{Derivatives, reverse};

@@ -14,6 +14,8 @@ pub struct Description {
     pub sizes: Vec<Size>,
     /// The log density as it was written, before any pass.
     pub density: Program,
+    /// The same with no centring, if that has any: here a coordinate touches only its own terms.
+    pub as_written: Option<Program>,
     /// Finds the coordinates of the parameters whose values are not NaN.
     pub inverse: Program,
     /// Scores and simulates the observations. A model may be too large to have one.
@@ -121,6 +123,19 @@ pub struct Coordinates {
     pub count: NodeId,
     /// The parameter that they belong to.
     pub name: String,
+    /// What they stand for.
+    pub space: Space,
+}
+
+/// The kinds of coordinates that a Gibbs update tells apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Space {
+    /// Any continuous ones but the next.
+    Real,
+    /// Those of points on a simplex.
+    Simplex,
+    /// Whole numbers, which are the parameter's values. They come after all others.
+    Whole,
 }
 
 /// A named value in every draw.

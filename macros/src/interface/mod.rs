@@ -151,11 +151,14 @@ fn description(
     // A column called `type` is the argument `r#type`.
     let names = arguments.iter_mut().map(|argument| &mut argument.name);
     names.chain(sizes.iter_mut().map(|size| &mut size.name)).for_each(|name| *name = plain(name));
+    let is_centred = lowered.program.coordinates.iter().any(|span| span.centring.is_some());
+    let as_written = is_centred.then(|| lower(model, items, Reading::AsWritten, diagnostics));
     Ok(Description {
         name: plain(&model.name),
         arguments,
         sizes,
         density: lowered.program.clone(),
+        as_written: as_written.transpose()?.map(|lowered| lowered.program),
         inverse: lower(model, items, Reading::Inverse, diagnostics)?.program,
         generative: generative(model, items, &lowered.outside),
     })

@@ -9,17 +9,17 @@ use super::{Lower, Reading};
 use crate::check::Outcome;
 use probity_autodiff::Scalar;
 use probity_autodiff::graph::{
-    Array, ArrayId, Binder, Coordinates, Graph, Home, IntOp, NodeId, Port, Routine, Stage,
+    Array, ArrayId, Binder, Coordinates, Graph, Home, IntOp, NodeId, Port, Routine, Space, Stage,
     Statement, Traced, Transform, View,
 };
 use probity_distributions::generic::{self, Bounds, Constraint, Family};
 
 /// The coordinates of the current outcome of a `~`.
-struct Slots {
+pub struct Slots {
     span: u32,
     shape: Vec<NodeId>,
     /// For each coordinate, its index in the span's arrays.
-    index: Vec<View>,
+    pub index: Vec<View>,
     is_regular: bool,
 }
 
@@ -174,7 +174,7 @@ impl<'a> Lower<'a> {
     }
 
     /// Takes `count` coordinates, or one with no axis, in each iteration in which `wanted` holds.
-    fn slots(&mut self, name: &str, count: Option<NodeId>, wanted: NodeId) -> Slots {
+    fn slots(&mut self, name: &str, space: Space, count: Option<NodeId>, wanted: NodeId) -> Slots {
         let (loops, span) = (self.builder.loops_below(0), self.coordinates.len() as u32);
         let (zero, graph) = (self.graph().int(0), &mut self.builder.graph);
         let own: Vec<NodeId> =
@@ -207,11 +207,12 @@ impl<'a> Lower<'a> {
             centring: None,
             count,
             name: name.to_owned(),
+            space,
         });
         slots
     }
 
-    fn port(&mut self, port: Port, name: &str, slots: &Slots) -> ArrayId {
+    pub(super) fn port(&mut self, port: Port, name: &str, slots: &Slots) -> ArrayId {
         let name = format!("{name}.{}", format!("{port:?}").to_lowercase());
         self.graph().new_array(
             Array::new(&name, slots.shape.clone(), Stage::Parameter)
@@ -319,13 +320,45 @@ impl<'a> Lower<'a> {
                 Some(self.graph().as_int(count))
             }
         };
-        let slots = self.slots(name, count, wanted);
-        let free = self.free(&slots, constraint, size, &x.view, wanted);
-        if let Some(sampled) =
-            self.centred(distribution, &slots, Traced(free.element), unit, own)?
-        {
+        let (space, transform) = match constraint {
+            _ if distribution.outline.is_discrete() => {
+                (Space::Whole, Constraint::Bounded(Bounds::NONE))
+            }
+            Constraint::Simplex => (Space::Simplex, constraint),
+            _ => (Space::Real, constraint),
+        };
+        let slots = self.slots(name, space, count, wanted);
+        let free = self.free(&slots, transform, size, &x.view, wanted);
+        let free = Operand { tensor: Tensor::real(free), source: x.source.clone() };
+        if let Some(sampled) = self.centred(distribution, &slots, Traced(free.node()), unit, own)? {
             return Ok(Sampled { constraint, ..sampled });
         }
+        let mut sampled = match space {
+            Space::Whole => self.whole_outcome(distribution, &free, &slots, unit, wanted)?,
+            _ => self.constrained(distribution, constraint, free, &shape, unit)?,
+        };
+        if let Some((data, present, missing)) = seen {
+            let (observed, graph) = (
+                self.ln_density(distribution, std::slice::from_ref(&data), unit, Stray::Refused)?,
+                self.graph(),
+            );
+            sampled.term = Traced(graph.select(missing, sampled.term.0, observed.0));
+            sampled.value.element = graph.select(present, data.node(), sampled.value.element);
+        }
+        Ok(sampled)
+    }
+
+    /// One outcome of a continuous prior, of this shape, from its `free` coordinates.
+    fn constrained(
+        &mut self,
+        distribution: &Distribution<'a>,
+        constraint: Constraint<Traced>,
+        Operand { tensor: Tensor { view: free, .. }, source }: Operand,
+        shape: &[NodeId],
+        unit: Unit<'_>,
+    ) -> Outcome<Sampled> {
+        let size = shape.first().copied().unwrap_or_else(|| self.graph().int(1));
+        let real_size = Traced(self.graph().as_real(size));
         let (value, ln_jacobian) = match constraint {
             Constraint::Bounded(bounds) => {
                 let (element, ln_jacobian) =
@@ -341,24 +374,14 @@ impl<'a> Lower<'a> {
             _ => match self.builder.trace(|| constraint.constrain(real_size, &free)) {
                 (generic::Value::Scalar(value), ln_jacobian) => (value.0.into(), ln_jacobian),
                 (generic::Value::Vector(view) | generic::Value::Matrix(view), ln_jacobian) => (
-                    formula(self.graph(), &shape, |graph, index| graph.at(&view, index)),
+                    formula(self.graph(), shape, |graph, index| graph.at(&view, index)),
                     ln_jacobian,
                 ),
             },
         };
-        let outcome = [Operand { tensor: Tensor::real(value.clone()), source: x.source.clone() }];
+        let outcome = [Operand { tensor: Tensor::real(value.clone()), source: source }];
         let density = self.ln_density(distribution, &outcome, unit, Stray::Never)?;
-        let mut sampled =
-            Sampled { value, term: self.builder.trace(|| density + ln_jacobian), constraint };
-        if let Some((data, present, missing)) = seen {
-            let (observed, graph) = (
-                self.ln_density(distribution, std::slice::from_ref(&data), unit, Stray::Refused)?,
-                self.graph(),
-            );
-            sampled.term = Traced(graph.select(missing, sampled.term.0, observed.0));
-            sampled.value.element = graph.select(present, data.node(), sampled.value.element);
-        }
-        Ok(sampled)
+        Ok(Sampled { value, term: self.builder.trace(|| density + ln_jacobian), constraint })
     }
 
     /// Whether a value is made from earlier outcomes of the same prior.
@@ -390,6 +413,8 @@ impl<'a> Lower<'a> {
         let Some(form) = family
             .location_scale()
             .filter(|_| slots.is_regular && self.reading == Reading::Density)
+            // Warm-up cannot learn from a location or a scale that a hidden label picks.
+            .filter(|_| !self.has_discrete_parameter())
         else {
             return Ok(None);
         };

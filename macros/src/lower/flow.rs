@@ -205,6 +205,7 @@ impl<'a> Lower<'a> {
     fn warn_of_jump(&mut self, holds: NodeId, then: NodeId, otherwise: NodeId, source: &Source) {
         if self.graph().is_parametric(holds)
             && self.fault.is_none()
+            && !super::discrete::is_stepwise(self.graph(), holds)
             && jumps(self.graph(), holds, then, otherwise)
         {
             let message = format!(

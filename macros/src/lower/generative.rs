@@ -10,7 +10,7 @@ use crate::check::Outcome;
 use probity_autodiff::Scalar;
 use probity_autodiff::graph::{
     Array, ArrayId, Coordinates, Element, Graph, Home, Map, NodeId, Op, Purpose, Reduction, Remark,
-    Role, Stage, Statement, Traced, View,
+    Role, Space, Stage, Statement, Traced, View,
 };
 
 /// What the reading gathers beside its program.
@@ -73,6 +73,7 @@ impl<'a> Lower<'a> {
             centring: None,
             count,
             name: name.to_owned(),
+            space: Space::Real,
         });
         let obstacle = drawn.is_none().then(|| self.statement.located());
         let remark = self.notes().remarks.entry(number).or_default();

@@ -16,6 +16,7 @@ mod call;
 mod coordinates;
 mod custom;
 mod density;
+mod discrete;
 mod distribution;
 mod draw;
 mod expression;
@@ -61,6 +62,8 @@ use value::Value;
 pub enum Reading {
     /// The log density of a position, and the draw that the position stands for.
     Density,
+    /// The same, with no prior centred.
+    AsWritten,
     /// The position of a draw.
     Inverse,
     /// What a draw says of the observations: their log likelihood, and others in their place.
@@ -236,8 +239,9 @@ impl<'a> Lower<'a> {
         model.body.tail.as_ref().map_or(Ok(()), |tail| self.discard(&value, &tail.source))
     }
 
-    fn finish(self, status: Outcome<()>) -> Lowered {
-        let (graph, block) = self.builder.finish();
+    fn finish(mut self, status: Outcome<()>) -> Lowered {
+        let (mut graph, block) = self.builder.finish();
+        discrete::put_last(&mut graph, &mut self.coordinates);
         if status.is_ok() && !(self.barred.is_empty() && self.flat.is_empty()) {
             let is_term = |statement: &Statement| matches!(statement, Statement::Term { .. });
             let live = live_arrays(&graph, &block, &is_term);

@@ -8,7 +8,7 @@ use super::draw::ends;
 use super::place::{Memory, MemoryKind};
 use super::requirement::Message;
 use super::scope::{Meaning, Names, Origin};
-use super::value::{Operand, Tensor};
+use super::value::{Operand, Tensor, node_type};
 use crate::check::Outcome;
 use crate::syntax::Source;
 use crate::syntax::ast::{Expr, Let, Type};
@@ -59,13 +59,26 @@ fn facts(graph: &mut Graph, constraint: Constraint<Traced>) -> Facts {
 }
 
 impl<'a> Lower<'a> {
-    fn require_samplable(&self, distribution: &Distribution<'a>, name: &Source) -> Outcome<()> {
-        let source = &distribution.source;
-        if distribution.outline.is_discrete() {
+    /// `element` is the type that the parameter is declared with.
+    fn require_samplable(
+        &self,
+        distribution: &Distribution<'a>,
+        name: &Source,
+        element: Element,
+    ) -> Outcome<()> {
+        let (source, own) = (&distribution.source, distribution.outline.element());
+        if distribution.outline.is_discrete() && distribution.outline.rank > 0 {
             bail!(
                 self,
                 source,
-                "`{source}` is discrete, and a parameter must be continuous; sum `{name}` out with `Mixture(weights, |k| D)`"
+                "`{source}` gives arrays of counts, and a discrete parameter is sampled element by element; write it as a `Binomial` for each"
+            );
+        } else if node_type(element) != node_type(own) {
+            let [element, own] = [element, own].map(|element| self.element_text(element));
+            bail!(
+                self,
+                name,
+                "`{source}` gives `{own}`, but `{name}` is declared to hold `{element}`"
             );
         } else if self.builder.graph.is_parametric(self.guard.full) {
             bail!(
@@ -77,17 +90,17 @@ impl<'a> Lower<'a> {
         Ok(())
     }
 
-    fn declared_shape(&mut self, ty: &'a Type) -> Outcome<Vec<NodeId>> {
+    fn declared_shape(&mut self, ty: &'a Type) -> Outcome<(Element, Vec<NodeId>)> {
         let (element, shape) = self.resolve(ty)?;
-        if element != Element::F64 || super::signature::layers(ty).optional {
+        if matches!(element, Element::Index(_)) || super::signature::layers(ty).optional {
             bail!(
                 self,
                 &ty.source,
-                "a parameter holds `f64`, not `{}`",
-                super::signature::layers(ty).element.source
+                "a parameter holds plain numbers or `bool`, so it cannot be of type `{}`",
+                ty.source
             );
         }
-        self.require_allocatable(&shape, &ty.source).map(|()| shape)
+        self.require_allocatable(&shape, &ty.source).map(|()| (element, shape))
     }
 
     /// Samples each outcome in `x`, and passes its index and value to `keep`.
@@ -150,10 +163,9 @@ impl<'a> Lower<'a> {
                 prior.source
             );
         }
-        self.require_samplable(&distribution, &name.into())?;
-        let shape = match (&declaration.ty, distribution.outline.shape()) {
+        let (element, shape) = match (&declaration.ty, distribution.outline.shape()) {
             (Some(ty), _) => self.declared_shape(ty)?,
-            (None, Some(shape)) => shape,
+            (None, Some(shape)) => (distribution.outline.element(), shape),
             (None, None) => bail!(
                 self,
                 name,
@@ -161,11 +173,15 @@ impl<'a> Lower<'a> {
                 prior.source
             ),
         };
-        let variable = self.variable(declaration, name, Role::Parameter, Element::F64, &shape)?;
+        self.require_samplable(&distribution, &name.into(), element)?;
+        let variable = self.variable(declaration, name, Role::Parameter, element, &shape)?;
         let recorded = self.recorded(&variable);
         let like =
             super::shape::formula(self.graph(), &shape, |graph, index| graph.at(&recorded, index));
-        let array = self.builder.declare(Array::new(&name.to_string(), shape, Stage::Parameter));
+        let whole = element != Element::F64;
+        let array = self
+            .builder
+            .declare(Array { whole, ..Array::new(&name.to_string(), shape, Stage::Parameter) });
         let mut known = None;
         self.sample_all(
             &variable.name,
@@ -173,19 +189,24 @@ impl<'a> Lower<'a> {
             &Operand { tensor: Tensor::real(like), source: name.into() },
             None,
             &mut |this, index, sampled| {
-                known = Some(facts(this.graph(), sampled.constraint));
+                known = Some((facts(this.graph(), sampled.constraint), sampled.constraint));
                 let copy = this.builder.copying(array, index, &sampled.value);
                 this.builder.push(copy);
                 Ok(())
             },
         )?;
-        let Some(Facts { mut range, exact, domain, is_finite }) = known else { return Ok(()) };
+        let Some((Facts { mut range, exact, domain, is_finite }, constraint)) = known else {
+            return Ok(());
+        };
         if let (Form::Given(..), true) = (
             &distribution.form,
             range.low == Range::POSITIVE.low || range.high == Range::OPEN_UNIT.high,
         ) {
             // What was seen may lie on a bound.
             range = Range::new(range.low.min(0.0), range.high.max(1.0));
+        }
+        if whole {
+            range = super::discrete::range(self.graph(), constraint);
         }
         self.graph().array_mut(array).range = range;
         if matches!(distribution.core().form, Form::Family(Family::Flat, _)) && !is_finite {
@@ -194,16 +215,11 @@ impl<'a> Lower<'a> {
         let view = self.graph().view(array);
         self.record(&variable, &view);
         let parents = self.note_parents(&variable.name, Role::Parameter, parents);
-        let exact =
-            exact && !matches!(distribution.core().form, Form::Custom(_) | Form::Mixture(..));
-        self.bind(
-            name,
-            Meaning::Value(
-                Tensor { domain, ..Tensor::real(view) }.into(),
-                Origin::Parameter { exact },
-            ),
-            parents,
-        );
+        let exact = exact
+            && !whole
+            && !matches!(distribution.core().form, Form::Custom(_) | Form::Mixture(..));
+        let tensor = self.converted(&Tensor { domain, ..Tensor::real(view) }, element);
+        self.bind(name, Meaning::Value(tensor.into(), Origin::Parameter { exact }), parents);
         Ok(())
     }
 
@@ -214,17 +230,18 @@ impl<'a> Lower<'a> {
         name: &Ident,
         ty: &'a Type,
     ) -> Outcome<()> {
-        let shape = self.declared_shape(ty)?;
+        let (element, shape) = self.declared_shape(ty)?;
         let variable =
-            Rc::new(self.variable(declaration, name, Role::Parameter, Element::F64, &shape)?);
+            Rc::new(self.variable(declaration, name, Role::Parameter, element, &shape)?);
         let array = self.builder.declare(Array {
             write_once: true,
+            whole: element != Element::F64,
             ..Array::new(&name.to_string(), shape.clone(), Stage::Parameter).zeroed()
         });
         let priors = self.builder.declare(Array::new("priors", shape, Stage::Data).zeroed());
         let (parents, tensor) = (
             self.note_parents(&variable.name, Role::Parameter, Names::new()),
-            Tensor::real(self.graph().view(array)),
+            Tensor::new(self.graph().view(array), element),
         );
         self.bind(
             name,
@@ -250,7 +267,7 @@ impl<'a> Lower<'a> {
         let (place, (distribution, parents)) =
             (self.place(memory, left), self.noting(|this| this.distribution(right)));
         let (place, distribution) = (place?, distribution?);
-        self.require_samplable(&distribution, &left.source)?;
+        self.require_samplable(&distribution, &left.source, memory.tensor.element)?;
         if self
             .graph()
             .operands(place.node())

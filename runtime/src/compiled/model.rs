@@ -1,10 +1,12 @@
 //! A model with its data, as samplers and fits see it.
 
+use super::discrete::{Discrete, Marginal};
 use super::generative::{self, Likelihood};
 use super::inputs::Inputs;
 use super::layout::Layout;
 use super::{CompiledEvaluator, LaneKind, Prepared, Reference, explain, inverse};
 use crate::binding::Bound;
+use crate::density::AnyEvaluator;
 use crate::{Error, Evaluator, LogDensity, Rows, Structure, Table, VariableInfo};
 use probity_autodiff::graph::Program;
 use std::fmt;
@@ -13,11 +15,12 @@ use std::sync::{Arc, Once, OnceLock};
 
 /// What the type of every `prob!` model wraps. It is not generic, so it compiles once.
 #[derive(Clone)]
-pub struct Compiled(Arc<Instance>);
+pub struct Compiled(pub(super) Arc<Instance>);
 
 pub(super) struct Instance {
     pub inputs: Arc<Inputs>,
     pub layout: Layout,
+    pub discrete: Discrete,
     prepared: Prepared,
     centred: Vec<usize>,
     likelihood: OnceLock<Result<Likelihood, Error>>,
@@ -35,8 +38,9 @@ impl Compiled {
         let spans = program.coordinates.iter().zip(&layout.coordinates);
         let centred = spans.filter(|(span, _)| span.centring.is_some());
         let centred = centred.flat_map(|(_, coordinates)| coordinates.clone()).collect();
+        let discrete = Discrete::new(&inputs, &layout, prepared.cost);
         let (inputs, likelihood) = (Arc::new(inputs), OnceLock::new());
-        Ok(Self(Arc::new(Instance { inputs, layout, prepared, centred, likelihood })))
+        Ok(Self(Arc::new(Instance { inputs, layout, discrete, prepared, centred, likelihood })))
     }
 
     pub(crate) fn variables(&self) -> &[VariableInfo] {
@@ -84,7 +88,8 @@ impl Instance {
 
 impl LogDensity for Compiled {
     fn dim(&self) -> usize {
-        self.0.layout.dim()
+        let Instance { discrete, layout, .. } = &*self.0;
+        if discrete.is_summed() { discrete.continuous } else { layout.dim() }
     }
 
     fn evaluator(&self) -> impl Evaluator {
@@ -96,7 +101,11 @@ impl LogDensity for Compiled {
                 );
             });
         }
-        self.0.evaluator()
+        let (discrete, joint) = (&self.0.discrete, self.0.evaluator());
+        AnyEvaluator(match discrete.is_summed() {
+            true => Box::new(Marginal::new(discrete, joint)),
+            false => Box::new(joint),
+        })
     }
 
     fn structure(&self) -> Option<Arc<dyn Structure>> {
@@ -122,15 +131,22 @@ impl Structure for Instance {
     }
 
     fn unconstrain(&self, given: &[(String, Vec<f64>)], position: &mut [f64]) -> Result<(), Error> {
-        inverse::unconstrain(self, given, position)
+        let mut whole = self.discrete.completed(position);
+        inverse::unconstrain(self, given, &mut whole)?;
+        position.copy_from_slice(&whole[..position.len()]);
+        Ok(())
+    }
+
+    fn guess_discrete(&self, position: &mut [f64], radius: f64, rng: &mut dyn rand::Rng) {
+        self.discrete.guess(position, radius, rng);
     }
 
     fn explain(&self, position: &[f64]) -> Option<String> {
-        explain::position(self, position)
+        explain::position(self, &self.discrete.completed(position))
     }
 
     fn gradient_cost(&self) -> Option<f64> {
-        Some(self.prepared.cost)
+        Some(self.discrete.cost(self.prepared.cost))
     }
 
     fn observed(&self) -> Result<Rows, Error> {

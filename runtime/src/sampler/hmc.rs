@@ -88,6 +88,10 @@ impl Algorithm for Hmc {
         self.step_size.is_none()
     }
 
+    fn as_update(&self) -> Option<super::Update> {
+        Some(self.clone().into())
+    }
+
     fn begin(
         &self,
         start: &Start,

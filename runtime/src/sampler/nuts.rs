@@ -79,6 +79,10 @@ impl Algorithm for Nuts {
         true
     }
 
+    fn as_update(&self) -> Option<super::Update> {
+        Some(self.clone().into())
+    }
+
     fn begin(
         &self,
         start: &Start,

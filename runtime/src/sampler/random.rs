@@ -32,3 +32,14 @@ pub fn acceptance(ln_ratio: f64) -> f64 {
 pub fn happens(rng: &mut Generator, probability: f64) -> bool {
     rng.random::<f64>() < probability
 }
+
+/// A position with probability in proportion to the exponential of its entry, which it overwrites.
+pub fn choose(ln_weights: &mut [f64], rng: &mut dyn Rng) -> usize {
+    let (top, mut total) = (ln_weights.iter().copied().fold(f64::MIN, f64::max), 0.0);
+    for weight in ln_weights.iter_mut() {
+        total += (*weight - top).exp().max(0.0);
+        *weight = total;
+    }
+    let wanted = total * rng.random::<f64>();
+    ln_weights.iter().position(|&reached| reached > wanted).unwrap_or(0)
+}

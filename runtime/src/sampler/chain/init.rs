@@ -116,6 +116,7 @@ impl Start<'_> {
         let mut first = None;
         for radius in RADII.into_iter().flat_map(|radius| [radius; TRIES]) {
             let mut position = Vector::from_fn(target.dim, |_| rng.random_range(-radius..radius));
+            target.structure.inspect(|model| model.guess_discrete(&mut position, radius, rng));
             self.impose(target, &mut position)?;
             let mut point = Point::at(position);
             target.evaluate(&mut point);

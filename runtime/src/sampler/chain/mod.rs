@@ -1,5 +1,6 @@
 //! What every sampler shares: its settings, its starting point, and the running of its chains.
 
+mod course;
 mod init;
 mod progress;
 mod runner;
@@ -7,6 +8,7 @@ mod running;
 mod settings;
 mod stepper;
 
+pub use course::{Course, Sampler};
 pub use init::{Init, Start};
 pub use runner::sample;
 pub use running::Running;
@@ -15,7 +17,7 @@ pub(super) use settings::{require, require_positive, require_probability, shared
 pub use stepper::{Stepper, Transition};
 
 use super::{
-    Ladder,
+    Ladder, Update,
     random::Generator,
     target::{Point, Target},
 };
@@ -41,6 +43,11 @@ pub trait Algorithm: Sync {
     /// How many series of draws a chain reports in turn.
     fn strands(&self, _dim: usize) -> usize {
         1
+    }
+
+    /// The sampler as a block of a Gibbs sampler, if its chain is one point that others may move.
+    fn as_update(&self) -> Option<Update> {
+        None
     }
 
     /// Begins a chain on a target with at least one coordinate.

@@ -5,7 +5,7 @@
 //! Only [`sample`] is generic over the model, so the samplers compile once.
 
 use super::{
-    Algorithm, Running,
+    Course, Running, Sampler,
     progress::{ChainProgress, Progress},
     running::Plan,
 };
@@ -24,23 +24,22 @@ use std::time::{Duration, Instant};
 const ROUND: Duration = Duration::from_millis(200);
 
 pub fn sample<M: LogDensity>(
-    algorithm: &dyn Algorithm,
+    sampler: &dyn Sampler,
     model: &M,
 ) -> Result<(Fit<M>, Vec<Ladder>), Error> {
-    model.compiled()?;
-    let evaluator = || Box::new(model.evaluator()) as Box<dyn Evaluator>;
-    let (draws, ladders) = run(algorithm, model.dim(), model.structure(), &evaluator)?;
+    let course = sampler.course(model.compiled()?, model.dim())?;
+    let (draws, ladders) = run(&course, model.structure(), &|| course.evaluator(model))?;
     Ok((Fit::from_draws(draws), ladders))
 }
 
 type NewEvaluator<'m> = &'m (dyn Fn() -> Box<dyn Evaluator + 'm> + Sync);
 
 fn run(
-    algorithm: &dyn Algorithm,
-    dim: usize,
+    course: &Course,
     structure: Option<Arc<dyn Structure>>,
     evaluator: NewEvaluator,
 ) -> Result<(Draws, Vec<Ladder>), Error> {
+    let (algorithm, dim) = (&*course.algorithm, course.dim);
     let (settings, control) = (algorithm.settings(), &algorithm.settings().control);
     let watch = control.watch()?;
     let mut checkpoint = control.checkpoint.as_deref().map(Checkpoint::open).transpose()?;
@@ -55,7 +54,7 @@ fn run(
         plan.survey(&mut *evaluator());
     }
     let threads = Threads::new(settings.threads.map(|threads| threads.min(settings.chains)))?;
-    let job = Job { plan, watch, threads, abandoned: AtomicBool::new(false) };
+    let job = Job { name: &course.name, plan, watch, threads, abandoned: AtomicBool::new(false) };
 
     let in_rounds = control.is_in_rounds();
     let begun = job.threads.map(Vec::from_iter(0..settings.chains), &|number| {
@@ -98,6 +97,7 @@ fn run(
 }
 
 struct Job<'a> {
+    name: &'a str,
     plan: Plan<'a>,
     watch: Watch,
     threads: Threads,
@@ -170,7 +170,7 @@ impl Job<'_> {
             chain.values.truncate(kept * width);
             untangle(chain, algorithm.strands(dim), width)
         };
-        let (sampler, variables) = (algorithm.name().to_owned(), variables.clone());
+        let (sampler, variables) = (self.name.to_owned(), variables.clone());
         let run = Run { sampler, seed, variables, chains: chains.map(cut).collect() };
         let model = structure.as_ref().map(|structure| structure.name().to_owned());
         Draws::with_origin(run, structure.clone(), Origin { model, ..Origin::default() })

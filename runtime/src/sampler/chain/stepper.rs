@@ -1,6 +1,6 @@
 //! One chain, one transition at a time, for programs that own the loop.
 
-use super::{Algorithm, Running, running::Plan};
+use super::{Running, Sampler, running::Plan};
 use crate::sampler::target::Trace;
 use crate::{Error, LogDensity, Statistics, VariableInfo};
 
@@ -38,13 +38,13 @@ pub struct Transition {
 
 impl<'m> Stepper<'m> {
     pub(in crate::sampler) fn new(
-        algorithm: &dyn Algorithm,
+        sampler: &dyn Sampler,
         model: &'m impl LogDensity,
     ) -> Result<Self, Error> {
-        model.compiled()?;
-        let mut plan = Plan::new(algorithm, model.dim(), model.structure(), None)?;
+        let course = sampler.course(model.compiled()?, model.dim())?;
+        let mut plan = Plan::new(&*course.algorithm, course.dim, model.structure(), None)?;
         plan.survey(&mut model.evaluator());
-        let running = plan.begin(0, Box::new(model.evaluator()))?;
+        let running = plan.begin(0, course.evaluator(model))?;
         Ok(Self { running, variables: plan.variables, seed: plan.seed, draws: 0 })
     }
 

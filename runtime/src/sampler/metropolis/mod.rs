@@ -82,6 +82,10 @@ impl Algorithm for Metropolis {
         false
     }
 
+    fn as_update(&self) -> Option<super::Update> {
+        Some(self.clone().into())
+    }
+
     fn begin(
         &self,
         start: &Start,
