@@ -25,10 +25,11 @@ fn busy() -> Busy {
 }
 
 #[test]
-fn a_gradient_allocates_nothing() {
+fn no_gradient_but_the_first_allocates() {
     let model = busy();
     let (mut evaluator, mut gradient) = (model.evaluator(), vec![0.0; model.dim()]);
     let (position, mut value) = (vec![-0.2; model.dim()], f64::NAN);
+    evaluator.log_density(&vec![0.0; model.dim()], &mut gradient);
     let counted =
         allocation_counter::measure(|| value = evaluator.log_density(&position, &mut gradient));
     assert!(value.is_finite());

@@ -45,7 +45,9 @@ pub fn first_form(tokens: &[TokenTree]) -> Option<Ident> {
             "plate" | "prob" => is_symbol(next, '!'),
             _ => false,
         };
-        if is_form && !is_member(before) {
+        // A `sample` that is a member draws data; any other form under a path is a mistake.
+        let is_method = before.last().is_some_and(|last| is_symbol(last, '.'));
+        if is_form && !(is_member(before) && (is_method || name == "sample")) {
             found.get_or_insert_with(|| name.clone());
         }
     });
@@ -142,11 +144,20 @@ impl Direct<'_> {
         Err(self.diagnostics.error(&form, message))
     }
 
-    /// The last expression of a block, where `pure` may be left unsaid.
+    /// The last expression of a block. One that is no form might be a whole `Model`, whose
+    /// observations would be lost, so it passes only if it is plainly a statement.
     fn value(&mut self, tokens: &[TokenTree], span: Span) -> Outcome<TokenStream> {
-        match first_form(tokens) {
-            Some(_) => self.action(tokens, span),
-            None => Ok(quote!(#(#tokens)*)),
+        let is_statement = |token: &TokenTree| {
+            ["if", "for", "while", "match"].iter().any(|word| is_word(token, word))
+                || is_symbol(token, '=')
+                || is_symbol(token, '!')
+        };
+        match tokens {
+            [TokenTree::Group(only)] => self.block(&trees(&only.stream()), span),
+            _ if first_form(tokens).is_none() && tokens.iter().any(is_statement) => {
+                Ok(quote!(#(#tokens)*;))
+            }
+            _ => self.action(tokens, span),
         }
     }
 
@@ -205,7 +216,7 @@ impl Direct<'_> {
             };
             let (pattern, body) =
                 (self.plain(pattern)?, self.value(&rest[..length], tokens[0].span())?);
-            arms.extend(quote!(#pattern #body,));
+            arms.extend(quote!(#pattern { #body }));
             let has_comma = rest.get(length).is_some_and(|next| is_symbol(next, ','));
             tokens = &rest[length + usize::from(has_comma)..];
         }

@@ -59,6 +59,8 @@ fn model(
     Ok(quote! {
         use #library::__private as __p;
         #[allow(warnings, unused, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
+        // A statement that makes another `Model` and drops it would lose its observations.
+        #[deny(unused_must_use)]
         let __model = {
             let mut __gather = __p::Gather::new(&[#(#columns),*], #count);
             #gather;

@@ -125,7 +125,6 @@ impl Pruner<'_> {
             Stmt::Expr(expr, None) if wanted => self.kept(expr, true),
             Stmt::Expr(expr, _) if has_form => self.kept(expr, false).map(|kept| quote!(#kept;)),
             Stmt::Item(item) => Some(item.to_token_stream()),
-            Stmt::Expr(_, None) if !may_change => None,
             // An assertion or a print runs once, with the data.
             _ => {
                 (wanted || may_change || self.goal == Goal::Density).then(|| self.whole(statement))

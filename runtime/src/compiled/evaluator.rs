@@ -25,19 +25,8 @@ impl<'a> CompiledEvaluator<'a> {
         let (gradient, workspace) = ((code.gradient)(lanes)?, Workspace::default());
         let mut no_wider = LaneKind::ALL.into_iter().skip_while(|&kind| kind != lanes);
         let density = no_wider.find_map(code.density)?;
-        let mut evaluator = Self {
-            code,
-            gradient,
-            density,
-            prepared,
-            workspace,
-            centring: [vec![1.0; dim], vec![0.0; dim]].concat(),
-        };
-        // The workspace grows now, so that no transition allocates.
-        evaluator.log_density(&vec![0.0; dim], &mut vec![0.0; dim]);
-        evaluator.log_density_alone(&vec![0.0; dim], &mut []);
-        evaluator.workspace.routines.failed_solves = 0;
-        Some(evaluator)
+        let centring = [vec![1.0; dim], vec![0.0; dim]].concat();
+        Some(Self { code, gradient, density, prepared, workspace, centring })
     }
 }
 
