@@ -101,7 +101,7 @@ fn survey(groups: &[Vec<Reading>]) -> Model<Report> {
         let effects <- plate!(g in 0..groups.len() => {
             sample(addr!("effect", g + 1), Normal::new(mu, 1.0).unwrap())
         });
-        let slopes <- plate!(j in 0..2 => sample(addr!("slope", j), Normal::new(0.0, 1.0).unwrap()));
+        let slopes <- plate!(j in 0..2 => sample(addr!(format!("slope_{j}")), Normal::new(0.0, 1.0).unwrap()));
         plate!((g, group) in groups.iter().enumerate() => prob! {
             for (i, reading) in group.iter().enumerate() {
                 let mut mean = 0.0;
@@ -146,6 +146,11 @@ fn plain_rust_around_the_parameters_runs_as_it_would_anywhere() {
         - (s0 + 2.0 * s1).powi(2);
     assert!((log_density(&model, &position) - priors - rest).abs() < 1e-12);
 
+    let fit = Nuts::new().warmup(5).draws(1).sample(&model).unwrap();
+    assert_eq!(
+        Vec::from_iter(fit.variables().iter().map(|own| &own.name)),
+        ["mu", "effect", "slope"]
+    );
     for (report, trace) in
         adaptive_mcmc_chain(&mut StdRng::seed_from_u64(1), || model.clone(), 5, 5)
     {

@@ -65,7 +65,8 @@ pub fn family_of(distribution: &Expr) -> Option<Family> {
     found
 }
 
-/// What to call the value at an address: its literal parts, as in `x_0` for `addr!("x", 0)`.
+/// What to call the value at an address: its literal parts, as in `x_0` for `addr!("x", 0)`, or
+/// else the start of its format string.
 fn name_of(address: &Expr, otherwise: &str) -> String {
     let parts = match address {
         Expr::Macro(call) => trees(&call.mac.tokens),
@@ -76,7 +77,12 @@ fn name_of(address: &Expr, otherwise: &str) -> String {
         _ => None,
     };
     let words: Vec<String> = parts.split(|token| is_symbol(token, ',')).map_while(text).collect();
-    if words.is_empty() { otherwise.to_owned() } else { words.join("_") }
+    let spelled = address.to_token_stream().to_string();
+    match spelled.split(['"', '{']).nth(1).map(|start| start.trim_matches('_')) {
+        _ if !words.is_empty() => words.join("_"),
+        Some(start) if spelled.contains('"') && !start.is_empty() => start.to_owned(),
+        _ => otherwise.to_owned(),
+    }
 }
 
 fn position(tokens: &[TokenTree], found: impl Fn(&[TokenTree]) -> bool) -> Option<usize> {

@@ -71,7 +71,7 @@ fn spell(tokens: impl Iterator<Item = TokenTree>, text: &mut String) {
         // Do-notation makes up tokens, which borrow their places from the user's.
         let clings = |span: Span| match &token {
             TokenTree::Group(group) => span.start() == group.span().start(),
-            other => other.to_string() == ",",
+            other => matches!(other.to_string().as_str(), "," | ";"),
         };
         let is_apart = |span: Span| span.end() != token.span().start() && !clings(span);
         if previous.replace(token.span()).is_some_and(is_apart) {

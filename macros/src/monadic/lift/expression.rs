@@ -181,6 +181,7 @@ impl Lift<'_> {
             }
             ("sample", _) => {
                 let (statement, variable, kind) = self.sample(arguments)?;
+                self.released.insert(variable.to_string());
                 return Ok(Value { tokens: quote!({ #statement #variable }), kind });
             }
             ("observe", _) => self.observation(arguments, span)?,

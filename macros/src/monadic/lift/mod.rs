@@ -96,6 +96,8 @@ struct Lift<'a> {
     /// Where each `let mut` stands that starts as data but must be lifted.
     promoted: BTreeSet<LineColumn>,
     fresh: Fresh,
+    /// The names of parameters whose scope has ended, which the array of them may take.
+    released: BTreeSet<String>,
     /// The names in sight, innermost last.
     scope: Vec<Binding>,
     plates: Vec<Plate>,
@@ -124,6 +126,7 @@ impl<'a> Lift<'a> {
             diagnostics,
             promoted,
             fresh,
+            released: BTreeSet::new(),
             scope,
             plates,
             is_governed: false,
@@ -188,7 +191,10 @@ impl<'a> Lift<'a> {
         let parts = match untyped(pattern) {
             Pat::Ident(plain) => {
                 let (name, mutability) = (plain.ident.clone(), plain.mutability);
-                let spelled = self.fresh.name(&name.to_string(), name.span());
+                let spelled = match self.released.remove(&name.to_string()) {
+                    true => name.clone(),
+                    false => self.fresh.name(&name.to_string(), name.span()),
+                };
                 self.scope.push(Binding { name, meaning: Meaning::Lifted(spelled.clone(), kind) });
                 return Ok(quote!(#mutability #spelled));
             }
