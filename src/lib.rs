@@ -50,6 +50,9 @@ macro_rules! prob {
 /// What most programs need: `use probity::prelude::*;`.
 pub mod prelude {
     pub use crate::prob;
+    pub use crate::{
+        Advi, Bridge, LaplaceApproximation, NestedSampling, Optimize, Pathfinder, Smc,
+    };
     pub use crate::{Distribution, Draws, Factor, Fit, Init, Real, Table};
     pub use crate::{Ensemble, Gibbs, Hmc, Metropolis, Nuts, ParallelTempering, Update};
     pub use probity_distributions::family_types::*;

@@ -39,6 +39,13 @@ pub trait Evaluator: Send {
         self.log_density(position, scratch)
     }
 
+    /// Returns one part of the log density, and overwrites `gradient` with that part's. A density
+    /// that has no parts gives zero.
+    fn log_density_part(&mut self, _part: Part, _position: &[f64], gradient: &mut [f64]) -> f64 {
+        gradient.fill(0.0);
+        0.0
+    }
+
     /// Writes the draw that `position` stands for: the elements of every variable, in order.
     fn values(&mut self, position: &[f64], _rng: &mut dyn rand::Rng, values: &mut [f64]) {
         values.copy_from_slice(position);
@@ -59,6 +66,16 @@ pub trait Evaluator: Send {
     }
 }
 
+/// Some of the terms of a log density.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    /// The priors of the coordinates, Jacobian included. The rest is the likelihood and `factor`s.
+    /// It is NaN where discrete parameters are summed out.
+    Prior,
+    /// The log Jacobian of the map from coordinates to parameters, at centring 1.
+    Jacobian,
+}
+
 impl<F: FnMut(&[f64], &mut [f64]) -> f64 + Send> Evaluator for F {
     fn log_density(&mut self, position: &[f64], gradient: &mut [f64]) -> f64 {
         self(position, gradient)
@@ -75,6 +92,10 @@ impl Evaluator for AnyEvaluator<'_> {
 
     fn log_density_alone(&mut self, position: &[f64], scratch: &mut [f64]) -> f64 {
         self.0.log_density_alone(position, scratch)
+    }
+
+    fn log_density_part(&mut self, part: Part, position: &[f64], gradient: &mut [f64]) -> f64 {
+        self.0.log_density_part(part, position, gradient)
     }
 
     fn values(&mut self, position: &[f64], rng: &mut dyn rand::Rng, values: &mut [f64]) {
@@ -124,6 +145,23 @@ pub trait Structure: Send + Sync {
 
     /// Gives the discrete coordinates of a random start, if there are any, values of their own kind.
     fn guess_discrete(&self, _position: &mut [f64], _radius: f64, _rng: &mut dyn rand::Rng) {}
+
+    /// The name of the parameter that a coordinate belongs to.
+    fn owner(&self, _coordinate: usize) -> Option<&str> {
+        None
+    }
+
+    /// The position of each draw, at centring 1. It is not finite for a draw on the edge of its
+    /// support. A draw is a row of [`variables`](Self::variables).
+    fn positions(&self, _draws: &[&[f64]]) -> Result<Vec<Vec<f64>>, Error> {
+        Err(unable(self.name(), "find the coordinates of a draw"))
+    }
+
+    /// Positions from the prior, as [`positions`](Self::positions) gives them. It is an error,
+    /// however few are wanted, unless the prior is known to be normalised.
+    fn prior_positions(&self, _count: usize, _seed: u64) -> Result<Vec<Vec<f64>>, Error> {
+        Err(unable(self.name(), "simulate from its prior"))
+    }
 
     /// Names the statement, index and value that make the density or its gradient not finite at
     /// `position`, at centring 1. It is slow.

@@ -171,6 +171,9 @@ pub struct Site {
     pub on_data: bool,
     /// What to say when it fails. Each piece but text takes the next of the shown values.
     pub message: Vec<Piece>,
+    /// For a term of a parameter's prior: the log density of its coordinates, and the log Jacobian
+    /// within that at centring 1. They are valid where the term stands, until it is rewritten.
+    pub parts: Option<[NodeId; 2]>,
 }
 
 /// A part of a message.

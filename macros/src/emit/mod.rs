@@ -32,7 +32,8 @@ pub fn code(program: &Program, passes: Passes) -> (TokenStream, String) {
 }
 
 fn text(program: &Program, plan: Plan, passes: Passes) -> String {
-    let Plan { mut graph, prepare, gradient, density, target, values, standardise, cost } = plan;
+    let Plan { mut graph, prepare, gradient, density, target, parts, values, standardise, cost } =
+        plan;
     let counts: Vec<NodeId> = program.coordinates.iter().map(|span| span.count).collect();
     let shapes =
         program.variables.iter().map(|variable| &program.graph.array(variable.array).shape);
@@ -44,6 +45,10 @@ fn text(program: &Program, plan: Plan, passes: Passes) -> String {
     let density = Function::new(&mut shared, Style::Lanes).body(&density);
     let values = Function::new(&mut shared, Style::Plain).body(&values);
     let standardise = Function::new(&mut shared, Style::Plain).body(&standardise);
+    let [prior, jacobian] = parts.map(|(block, target)| {
+        let body = Function::new(&mut shared, Style::Plain).body(&block);
+        format!("_gradient.fill(0.0); {body} _a{}", target.number())
+    });
     let prepare = preparation(shared, &program.measures(), cost);
     let (target, lanes) = (target.number(), lanes("_density", &LANES));
     // AVX-512 would gain little here, and cost every model's build a third more.
@@ -65,6 +70,8 @@ fn text(program: &Program, plan: Plan, passes: Passes) -> String {
             {density}
             if _a{target}.is_nan() {{ f64::NEG_INFINITY }} else {{ _a{target} }}
         }}
+        fn _prior({ARGUMENTS}, _gradient: &mut [f64]) -> f64 {{ {prior} }}
+        fn _jacobian({ARGUMENTS}, _gradient: &mut [f64]) -> f64 {{ {jacobian} }}
         fn _draw({ARGUMENTS}, _rng: &mut dyn __p::rand::Rng, _values: &mut [f64]) {{
             {values}
         }}
@@ -74,6 +81,7 @@ fn text(program: &Program, plan: Plan, passes: Passes) -> String {
         }}
         __p::Code {{
             prepare: _prepare, gradient: {{ {lanes} }}, density: {{ {lanes_alone} }},
+            prior: _prior, jacobian: _jacobian,
             values: _draw, standardise: _standardise,
         }}
         }}"

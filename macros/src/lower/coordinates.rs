@@ -28,6 +28,8 @@ pub struct Sampled {
     pub value: View,
     /// Its log density in the coordinates.
     pub term: Traced,
+    /// See `Site::parts`.
+    pub parts: [NodeId; 2],
     pub constraint: Constraint<Traced>,
 }
 
@@ -342,6 +344,7 @@ impl<'a> Lower<'a> {
                 self.ln_density(distribution, std::slice::from_ref(&data), unit, Stray::Refused)?,
                 self.graph(),
             );
+            sampled.parts = sampled.parts.map(|part| graph.masked(missing, part));
             sampled.term = Traced(graph.select(missing, sampled.term.0, observed.0));
             sampled.value.element = graph.select(present, data.node(), sampled.value.element);
         }
@@ -381,7 +384,8 @@ impl<'a> Lower<'a> {
         };
         let outcome = [Operand { tensor: Tensor::real(value.clone()), source: source }];
         let density = self.ln_density(distribution, &outcome, unit, Stray::Never)?;
-        Ok(Sampled { value, term: self.builder.trace(|| density + ln_jacobian), constraint })
+        let term = self.builder.trace(|| density + ln_jacobian);
+        Ok(Sampled { value, term, parts: [term.0, ln_jacobian.0], constraint })
     }
 
     /// Whether a value is made from earlier outcomes of the same prior.
@@ -480,6 +484,7 @@ impl<'a> Lower<'a> {
         Ok(Some(Sampled {
             value: value.0.into(),
             term,
+            parts: [term.0, if logarithmic { free.0 } else { zero.0 }],
             constraint: Constraint::Bounded(Bounds::NONE),
         }))
     }

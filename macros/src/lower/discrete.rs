@@ -105,6 +105,7 @@ impl<'a> Lower<'a> {
         let outcome = [Operand { tensor, source: x.source.clone() }];
         let density = self.ln_density(distribution, &outcome, unit, Stray::Impossible)?;
         let term = Traced(self.graph().select(is_inside, density.0, impossible));
-        Ok(Sampled { value: value.into(), term, constraint: Constraint::Bounded(bounds) })
+        let parts = [term.0, self.graph().real(0.0)];
+        Ok(Sampled { value: value.into(), term, parts, constraint: Constraint::Bounded(bounds) })
     }
 }

@@ -95,7 +95,8 @@ impl<'a> Lower<'a> {
             let present = self.presence(&data)?;
             value.element = self.graph().select(present, data.node(), value.element);
         }
-        Ok(Sampled { value, term: Traced(self.graph().real(0.0)), constraint })
+        let zero = self.graph().real(0.0);
+        Ok(Sampled { value, term: Traced(zero), parts: [zero; 2], constraint })
     }
 
     /// One observation, whose log density is known.

@@ -141,6 +141,7 @@ impl<'a> Lower<'a> {
             one.tensor.view = sampled.value;
             let message = this.circumstances(distribution, &one, unit, sampled.term)?;
             this.add_term(sampled.term.0, message);
+            this.note_parts(sampled.parts);
             Ok(())
         })
     }

@@ -126,6 +126,12 @@ impl Lower<'_> {
         self.builder.push(Statement::Term { value, note });
     }
 
+    /// Says what the latest term holds of the prior and of its Jacobian.
+    pub(super) fn note_parts(&mut self, parts: [NodeId; 2]) {
+        let parts = parts.map(|part| self.builder.graph.masked(self.guard.full, part));
+        self.sites.last_mut().expect("a term has a site").parts = Some(parts);
+    }
+
     fn spelled_now(&mut self, message: &Message, iteration: &Iteration) -> String {
         let spell = |part: &Part| match part {
             Part::Text(text) => text.clone(),
@@ -164,7 +170,12 @@ impl Lower<'_> {
             }
         };
         let message = message.0.into_iter().map(piece).collect();
-        self.sites.push(Site { statement: self.statement.located(), on_data, message });
+        self.sites.push(Site {
+            statement: self.statement.located(),
+            on_data,
+            message,
+            parts: None,
+        });
         Note { site: self.sites.len() as u32 - 1, shown }
     }
 }

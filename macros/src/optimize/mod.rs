@@ -41,6 +41,8 @@ pub struct Plan {
     /// Adds only the log density.
     pub density: Block,
     pub target: ArrayId,
+    /// The gradients of the prior and of its Jacobian, each with its own target, on plain numbers.
+    pub parts: [(Block, ArrayId); 2],
     pub values: Block,
     pub standardise: Block,
     /// A rough time for one gradient, in nanoseconds.
@@ -49,16 +51,26 @@ pub struct Plan {
 
 pub fn plan(program: &Program, passes: Passes) -> Plan {
     let mut graph = program.graph.clone();
-    let target = graph.new_array(Array::new("target", Vec::new(), Stage::Parameter).zeroed());
-    let (prepare, block) = separate::separate(&mut graph, &program.block, target);
+    let [target, parts @ ..] = ["target", "prior", "jacobian"]
+        .map(|name| graph.new_array(Array::new(name, Vec::new(), Stage::Parameter).zeroed()));
+    let (prepare, block) =
+        separate::separate(&mut graph, &program.block, &program.sites, target, parts);
     let loops = SharedLoops::default();
     let mut optimiser = Optimiser { graph, prepare, target, passes, loops };
     let (density, gradient) = optimiser.densities(program, block.clone());
     let values = optimiser.filling(&[Port::Values], block.clone());
-    let standardise = optimiser.filling(&[Port::Standard, Port::Location, Port::LnScale], block);
+    let standardise =
+        optimiser.filling(&[Port::Standard, Port::Location, Port::LnScale], block.clone());
+    // Few programs call these, so they get only the passes that cost little to compile.
+    optimiser.passes =
+        Passes { unroll: false, recurrences: false, rows: false, logarithms: false, ..passes };
+    let parts = parts.map(|part| {
+        optimiser.target = part;
+        (optimiser.densities(program, block.clone()).1, part)
+    });
     let Optimiser { mut graph, prepare, .. } = optimiser;
     let cost = cost::nanoseconds(&mut graph, &gradient);
-    Plan { graph, prepare, gradient, density, target, values, standardise, cost }
+    Plan { graph, prepare, gradient, density, target, parts, values, standardise, cost }
 }
 
 struct Optimiser {

@@ -4,11 +4,18 @@
 
 use probity_autodiff::graph::{
     Array, ArrayId, Block, Graph, Home, IntOp, LoopId, Map, Mode, NodeId, Note, Op, Range,
-    Rewriter, Rule, Stage, Statement, VarId, visit,
+    Rewriter, Rule, Site, Stage, Statement, VarId, visit,
 };
 
 /// Returns the statements on data, and the rest with their terms and checks added to `target`.
-pub fn separate(graph: &mut Graph, block: &[Statement], target: ArrayId) -> (Block, Block) {
+/// What the `sites` give as the parts of a term is added to `parts` too.
+pub fn separate(
+    graph: &mut Graph,
+    block: &[Statement],
+    sites: &[Site],
+    target: ArrayId,
+    parts: [ArrayId; 2],
+) -> (Block, Block) {
     visit(block, &mut |statement| {
         // Priors that stand under conditions add to their elements, several times over.
         if let Statement::Write { array, mode: Mode::Add, .. } = statement {
@@ -16,7 +23,7 @@ pub fn separate(graph: &mut Graph, block: &[Statement], target: ArrayId) -> (Blo
         }
     });
     let recorded = Rewriter::new(Recorded::default());
-    let mut separator = Separator { graph, target, recorded, records: Block::new() };
+    let mut separator = Separator { graph, sites, target, parts, recorded, records: Block::new() };
     let (data, rest) = separator.block(block, None);
     ([separator.records, data].concat(), rest)
 }
@@ -53,7 +60,9 @@ struct Iteration {
 
 struct Separator<'a> {
     graph: &'a mut Graph,
+    sites: &'a [Site],
     target: ArrayId,
+    parts: [ArrayId; 2],
     recorded: Rewriter<Recorded>,
     /// The declarations of the records.
     records: Block,
@@ -158,9 +167,14 @@ impl Separator<'_> {
                     let term = self.graph.select(holds, zero, rejection);
                     rest.push(Statement::add(self.target, Vec::new(), term));
                 }
-                Statement::Term { value, .. } => {
-                    let term = self.recorded.node(self.graph, *value);
-                    rest.push(Statement::add(self.target, Vec::new(), term));
+                Statement::Term { value, note } => {
+                    let parts = self.sites[note.site as usize].parts.into_iter().flatten();
+                    for (value, total) in
+                        [(*value, self.target)].into_iter().chain(parts.zip(self.parts))
+                    {
+                        let term = self.recorded.node(self.graph, value);
+                        rest.push(Statement::add(total, Vec::new(), term));
+                    }
                 }
                 _ if statement.outputs().first().is_some_and(|&array| self.is_data(array)) => {
                     data.push(statement.clone());

@@ -12,4 +12,6 @@ mod waic;
 
 pub use compare::{Comparison, ComparisonRow, compare};
 pub use loo::Loo;
+pub(crate) use psis::smooth_ln_weights;
+pub(crate) use sums::ln_mean_exp;
 pub use waic::Waic;

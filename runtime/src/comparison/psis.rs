@@ -5,6 +5,9 @@ use super::sums::Total;
 /// The fewest weights to which a tail can be fitted.
 const SHORTEST_TAIL: usize = 5;
 
+/// Log weights that are closer than this have no tail: its shape would be that of rounding errors.
+const LEVEL: f64 = 1e-3;
+
 /// One observation's leave-one-out estimate.
 pub(super) struct LeftOut {
     pub elpd: f64,
@@ -16,7 +19,7 @@ pub(super) struct LeftOut {
 pub(super) fn leave_out(log_likelihood: &mut [f64], efficiency: f64) -> LeftOut {
     // A draw's weight is the reciprocal of its likelihood, so the tail is the least likely draws.
     let count = log_likelihood.len();
-    let wanted = (count as f64 / 5.0).min(3.0 * (count as f64 / efficiency).sqrt()).ceil() as usize;
+    let wanted = tail_length(count, efficiency);
     let cut = wanted.min(count - 1);
     sort_lowest(log_likelihood, cut);
     let (least, next) = (log_likelihood[0], log_likelihood[cut]);
@@ -36,6 +39,29 @@ pub(super) fn leave_out(log_likelihood: &mut [f64], efficiency: f64) -> LeftOut 
     // An unsmoothed weight times its likelihood is `e^least`, whatever the draw.
     let weighted = body.len() as f64 + smoothed.iter().zip(&raw).map(|(s, r)| s / r).sum::<f64>();
     LeftOut { elpd: least + (weighted / weights).ln(), pareto_k }
+}
+
+fn tail_length(count: usize, efficiency: f64) -> usize {
+    (count as f64 / 5.0).min(3.0 * (count as f64 / efficiency).sqrt()).ceil() as usize
+}
+
+/// Smooths the greatest log weights of independent draws, at least two, and returns Pareto k.
+pub(crate) fn smooth_ln_weights(ln_weights: &mut [f64]) -> f64 {
+    let mut order: Vec<usize> = (0..ln_weights.len()).collect();
+    let ascending = |&a: &usize, &b: &usize| ln_weights[a].total_cmp(&ln_weights[b]);
+    let cut = ln_weights.len() - tail_length(ln_weights.len(), 1.0) - 1;
+    let (_, &mut next, tail) = order.select_nth_unstable_by(cut, ascending);
+    tail.sort_unstable_by(ascending);
+    let greatest = ln_weights[tail[tail.len() - 1]];
+    if !greatest.is_finite() {
+        return f64::INFINITY;
+    } else if greatest - ln_weights[next] < LEVEL {
+        return f64::NEG_INFINITY;
+    }
+    let weight = |&draw: &usize| (ln_weights[draw] - greatest).exp();
+    let (smoothed, pareto_k) = smooth(&Vec::from_iter(tail.iter().map(weight)), weight(&next));
+    tail.iter().zip(smoothed).for_each(|(&draw, weight)| ln_weights[draw] = greatest + weight.ln());
+    pareto_k
 }
 
 /// Puts the values up to position `last` where a full sort would.

@@ -13,6 +13,11 @@ pub(super) enum Total {
     LnMeanExp,
 }
 
+/// The logarithm of the mean of `e^x`.
+pub(crate) fn ln_mean_exp(values: &[f64]) -> f64 {
+    Total::LnMeanExp.of(values)
+}
+
 impl Total {
     pub fn of(self, values: &[f64]) -> f64 {
         // Vector wrappers are far slower than plain numbers in an unoptimised build.

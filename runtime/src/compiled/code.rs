@@ -14,6 +14,10 @@ pub struct Code {
     pub gradient: fn(LaneKind) -> Option<Gradient>,
     /// The same without the gradient, which it leaves alone.
     pub density: fn(LaneKind) -> Option<Gradient>,
+    /// The gradient of [`Part::Prior`](crate::Part::Prior), which may return NaN.
+    pub prior: Gradient,
+    /// The same for [`Part::Jacobian`](crate::Part::Jacobian).
+    pub jacobian: Gradient,
     /// Writes the draw of a position and a centring, over values that are NaN.
     pub values: Values,
     /// Takes the centred coordinates of a position and a centring apart.

@@ -1,7 +1,7 @@
 //! One chain's use of a model's emitted code.
 
 use super::{Code, Gradient, LaneKind, Prepared, Workspace};
-use crate::{Evaluator, Standardised};
+use crate::{Evaluator, Part, Standardised};
 
 /// An evaluator on a model's emitted code.
 pub struct CompiledEvaluator<'a> {
@@ -39,6 +39,14 @@ impl Evaluator for CompiledEvaluator<'_> {
     #[inline]
     fn log_density_alone(&mut self, position: &[f64], scratch: &mut [f64]) -> f64 {
         (self.density)(self.prepared, &mut self.workspace, position, &self.centring, scratch)
+    }
+
+    fn log_density_part(&mut self, part: Part, position: &[f64], gradient: &mut [f64]) -> f64 {
+        let function = match part {
+            Part::Prior => self.code.prior,
+            Part::Jacobian => self.code.jacobian,
+        };
+        function(self.prepared, &mut self.workspace, position, &self.centring, gradient)
     }
 
     fn values(&mut self, position: &[f64], rng: &mut dyn rand::Rng, values: &mut [f64]) {

@@ -60,11 +60,8 @@ pub(super) fn measure(
 
 /// Says what makes the density or its gradient not finite at a position, at centring 1.
 pub(super) fn position(model: &Instance, position: &[f64]) -> Option<String> {
-    let (program, layout) = (model.density(), &model.layout);
-    let owner = |coordinate: usize| {
-        let span = layout.coordinates.iter().position(|span| span.contains(&coordinate));
-        span.map(|span| &program.coordinates[span].name)
-    };
+    let (program, owner) =
+        (model.density(), |coordinate| crate::Structure::owner(model, coordinate));
     if let Some(coordinate) = position.iter().position(|x| !x.is_finite()) {
         return Some(super::inverse::outside_support(owner(coordinate)?));
     }

@@ -1,12 +1,13 @@
 //! From the values of parameters back to their coordinates.
 
 use super::RoutineHost;
+use super::generative::slice;
 use super::model::Instance;
 use super::session::Session;
 use crate::fit::names;
 use crate::text::{counted, quoted, suggest};
 use crate::{Error, Evaluator, Role};
-use probity_autodiff::graph::{Port, Program, Routine, Statement, visit};
+use probity_autodiff::graph::{ArrayId, Home, Port, Program, Routine, Statement, visit};
 use rand::SeedableRng;
 
 /// How far a value may lie off a set with no interior, such as a simplex typed to a few digits.
@@ -45,6 +46,27 @@ pub(super) fn unconstrain(
     missed
         .and_then(|k| names::of_column(&layout.variables, k))
         .map_or(Ok(()), |name| Err(refusal(&name)))
+}
+
+/// See `Structure::positions`.
+pub(super) fn positions(model: &Instance, draws: &[&[f64]]) -> Vec<Vec<f64>> {
+    let (layout, blueprint) = (&model.layout, model.inputs.blueprint);
+    let (mut program, host) =
+        (blueprint.description().inverse.clone(), RoutineHost::new(blueprint.outside));
+    // The observations would take far longer than the parameters.
+    let is_found =
+        |&array: &ArrayId| matches!(program.graph.array(array).home, Home::Port(Port::Gradient, _));
+    let finds = |statement: &Statement| statement.outputs().iter().any(is_found);
+    program.block = slice(&program.graph, &program.block, &finds).0;
+    let (unknown, zeros) = (vec![f64::NAN; layout.dim()], vec![0.0; layout.dim()]);
+    let mut session = Session::new(&program, &model.inputs, layout, &host);
+    session.give(Port::Position, &unknown);
+    let mut positions = vec![zeros.clone(); draws.len()];
+    for (draw, position) in draws.iter().zip(&mut positions) {
+        session.give(Port::Values, draw).give(Port::Gradient, &zeros);
+        session.run().collect(Port::Gradient, position);
+    }
+    positions
 }
 
 /// A draw with the given values, and NaN for the rest.

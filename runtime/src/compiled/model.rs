@@ -141,6 +141,24 @@ impl Structure for Instance {
         self.discrete.guess(position, radius, rng);
     }
 
+    fn owner(&self, coordinate: usize) -> Option<&str> {
+        let span = self.layout.coordinates.iter().position(|span| span.contains(&coordinate))?;
+        Some(&self.density().coordinates[span].name)
+    }
+
+    fn positions(&self, draws: &[&[f64]]) -> Result<Vec<Vec<f64>>, Error> {
+        let mut positions = inverse::positions(self, draws);
+        if self.discrete.is_summed() {
+            positions.iter_mut().for_each(|position| position.truncate(self.discrete.continuous));
+        }
+        Ok(positions)
+    }
+
+    fn prior_positions(&self, count: usize, seed: u64) -> Result<Vec<Vec<f64>>, Error> {
+        let draws = generative::parameters(self, count, seed)?;
+        self.positions(&Vec::from_iter(draws.iter().map(Vec::as_slice)))
+    }
+
     fn explain(&self, position: &[f64]) -> Option<String> {
         explain::position(self, &self.discrete.completed(position))
     }

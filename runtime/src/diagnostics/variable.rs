@@ -18,6 +18,7 @@ pub(crate) const FEWEST_DRAWS: usize = 4;
 pub struct Variable {
     values: Vec<f64>,
     chains: usize,
+    is_markov: bool,
     /// Empty if any draw is NaN.
     sorted: OnceLock<Vec<Ranked>>,
     /// The normal scores of the split chains, and of their distances from the median.
@@ -35,6 +36,8 @@ pub enum Undefined {
     TooFewDraws,
     /// Every draw is the same, but for rounding.
     Constant,
+    /// The draws do not come from Markov chains.
+    NoChains,
 }
 
 impl fmt::Display for Undefined {
@@ -43,6 +46,7 @@ impl fmt::Display for Undefined {
             Self::NotFinite => "some draws are NaN or infinite",
             Self::TooFewDraws => "the chains have fewer than 4 draws each",
             Self::Constant => "every draw is the same",
+            Self::NoChains => "the draws do not come from Markov chains",
         })
     }
 }
@@ -50,7 +54,12 @@ impl fmt::Display for Undefined {
 impl Variable {
     pub(crate) fn new(values: Vec<f64>, chains: usize) -> Self {
         let (sorted, scores, undefined) = Default::default();
-        Self { values, chains, sorted, scores, undefined }
+        Self { values, chains, is_markov: true, sorted, scores, undefined }
+    }
+
+    /// For draws whose order says nothing about their errors.
+    pub(crate) fn unordered(values: Vec<f64>) -> Self {
+        Self { is_markov: false, ..Self::new(values, 1) }
     }
 
     /// Takes draws from anywhere, in chains of equal length.
@@ -124,10 +133,12 @@ impl Variable {
         *self.undefined.get_or_init(|| {
             if !self.values.iter().all(|value| value.is_finite()) {
                 Some(Undefined::NotFinite)
-            } else if self.length() < FEWEST_DRAWS {
+            } else if self.is_markov && self.length() < FEWEST_DRAWS {
                 Some(Undefined::TooFewDraws)
+            } else if self.length() > 1 && is_constant(&self.values) {
+                Some(Undefined::Constant)
             } else {
-                is_constant(&self.values).then_some(Undefined::Constant)
+                (!self.is_markov).then_some(Undefined::NoChains)
             }
         })
     }

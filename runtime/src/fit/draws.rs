@@ -1,9 +1,9 @@
 //! Draws by name, without the type of their model.
 
 use super::summary::{Summary, SummaryRow};
-use super::{Origin, Warning, fingerprint, names, warnings};
+use super::{Arrangement, Origin, Warning, fingerprint, names, warnings};
 use crate::diagnostics::e_bfmi;
-use crate::text::counted;
+use crate::text::{counted, printable};
 use crate::{Chain, Error, Run, Statistics, Structure, Variable, VariableInfo};
 use rayon::prelude::*;
 use std::fmt;
@@ -66,7 +66,13 @@ impl Draws {
     pub(crate) fn description(&self) -> String {
         let chains = counted(self.run.chains.len(), "chain");
         let draws = counted(self.draws_per_chain(), "draw");
-        format!("{}, {chains} of {draws}, seed {}", self.run.sampler, self.run.seed)
+        let count = match self.origin.arrangement {
+            Arrangement::Chains => format!("{chains} of {draws}, "),
+            Arrangement::Unordered => format!("{draws}, "),
+            Arrangement::Point => String::new(),
+        };
+        let headline = self.origin.headline.as_ref().map_or(String::new(), |it| format!("; {it}"));
+        format!("{}, {count}seed {}{}", self.run.sampler, self.run.seed, printable(&headline))
     }
 
     /// The names and shapes of the variables.
@@ -114,7 +120,14 @@ impl Draws {
     }
 
     pub(crate) fn column(&self, column: usize) -> Variable {
-        Variable::new(self.rows().map(|row| row[column]).collect(), self.run.chains.len())
+        self.arranged(self.rows().map(|row| row[column]).collect())
+    }
+
+    fn arranged(&self, values: Vec<f64>) -> Variable {
+        match self.origin.arrangement {
+            Arrangement::Chains => Variable::new(values, self.run.chains.len()),
+            Arrangement::Unordered | Arrangement::Point => Variable::unordered(values),
+        }
     }
 
     /// Applies `function` to columns in parallel, holding only a few of them at a time.
@@ -124,7 +137,7 @@ impl Draws {
         function: impl Fn(usize, Variable) -> T + Sync,
     ) -> Vec<T> {
         let block = columns.len().div_ceil(rayon::current_num_threads()).clamp(1, BLOCK);
-        let (function, chains) = (&function, self.run.chains.len());
+        let function = &function;
         let gather = |start: usize| {
             let block = start..columns.end.min(start + block);
             let mut gathered = vec![vec![0.0; self.len()]; block.len()];
@@ -134,7 +147,7 @@ impl Draws {
                     column[at] = *value;
                 }
             }
-            block.zip(gathered).map(move |(at, values)| function(at, Variable::new(values, chains)))
+            block.zip(gathered).map(move |(at, values)| function(at, self.arranged(values)))
         };
         columns.clone().into_par_iter().step_by(block).flat_map_iter(gather).collect()
     }
@@ -153,8 +166,7 @@ impl Draws {
         let names: Vec<String> = names::all(self.variables()).collect();
         let rows = self.map_columns(0..self.width, |at, draws| SummaryRow::new(&names[at], &draws));
         let warnings = warnings::find(self, &rows);
-        self.summary
-            .get_or_init(|| Summary::new(self.to_string(), self.variables(), rows, warnings))
+        self.summary.get_or_init(|| Summary::new(self, rows, warnings))
     }
 
     /// The reasons to distrust these draws, gravest first. A healthy fit has none.

@@ -13,7 +13,7 @@ pub(crate) mod warnings;
 
 pub use divergences::DivergenceSite;
 pub use draws::Draws;
-pub(crate) use origin::{Origin, derived, fingerprint};
+pub(crate) use origin::{Arrangement, Origin, derived, fingerprint};
 pub(crate) use summary::HDI_PROBABILITY;
 pub use summary::{Summary, SummaryRow};
 pub use warnings::{Warning, WarningKind};

@@ -18,6 +18,23 @@ pub(crate) struct Origin {
     pub data: Option<u64>,
     /// For draws made from a fit, that fit's warnings. They replace the checks of convergence.
     pub inherited: Option<Vec<Warning>>,
+    #[serde(default)]
+    pub arrangement: Arrangement,
+    /// The figure by which to judge the run, such as its Pareto k, in words.
+    #[serde(default)]
+    pub headline: Option<String>,
+}
+
+/// How the draws relate to each other.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Arrangement {
+    /// In Markov chains.
+    #[default]
+    Chains,
+    /// In no order, so that there is no R-hat and no effective sample size.
+    Unordered,
+    /// One point estimate.
+    Point,
 }
 
 /// Hashes a model's observed values (FNV-1a, which no release or platform changes). They are

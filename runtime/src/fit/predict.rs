@@ -99,8 +99,11 @@ fn prior(model: &dyn Structure, draws: usize, seed: u64) -> Result<Draws, Error>
     let chain = Chain { values, statistics: vec![Statistics::UNKNOWN; draws], ..Chain::default() };
     let run = Run { sampler: derived::PRIOR.to_owned(), seed, variables, chains: vec![chain] };
     // Independent draws have nothing to converge to.
-    let origin =
-        Origin { model: Some(model.name().to_owned()), data: None, inherited: Some(Vec::new()) };
+    let origin = Origin {
+        model: Some(model.name().to_owned()),
+        inherited: Some(Vec::new()),
+        ..Origin::default()
+    };
     Ok(Draws::with_origin(run, None, origin))
 }
 

@@ -1,7 +1,7 @@
 //! The table of estimates and diagnostics.
 
 use super::digits::{fixed, rounded, write_table};
-use super::{Warning, names, warnings};
+use super::{Arrangement, Draws, Warning, names, warnings};
 use crate::{Error, Undefined, Variable, VariableInfo};
 use std::fmt;
 use std::ops::Range;
@@ -25,6 +25,7 @@ pub struct Summary {
     rows: Vec<SummaryRow>,
     warnings: Vec<Warning>,
     abridged: bool,
+    arrangement: Arrangement,
 }
 
 /// The estimates and diagnostics of one element. Those that are undefined are NaN.
@@ -108,14 +109,10 @@ impl Summary {
     pub(crate) const HEADINGS: [&str; 9] =
         ["", "mean", "sd", "hdi 3%", "hdi 97%", "mcse", "ess bulk", "ess tail", "r-hat"];
 
-    pub(super) fn new(
-        title: String,
-        variables: &[VariableInfo],
-        rows: Vec<SummaryRow>,
-        warnings: Vec<Warning>,
-    ) -> Self {
+    pub(super) fn new(draws: &Draws, rows: Vec<SummaryRow>, warnings: Vec<Warning>) -> Self {
         let abridged = rows.len() > MOST_ROWS;
-        Self { title, variables: variables.to_vec(), rows, warnings, abridged }
+        let (title, variables) = (draws.to_string(), draws.variables().to_vec());
+        Self { title, variables, rows, warnings, abridged, arrangement: draws.origin.arrangement }
     }
 
     /// One row for each element.
@@ -168,12 +165,21 @@ impl Summary {
 
     /// The cells to print. A row of one cell says what was left out.
     pub(crate) fn table(&self) -> Vec<Vec<String>> {
-        let mut table = vec![Self::HEADINGS.map(str::to_owned).to_vec()];
+        let headings: &[&str] = match self.arrangement {
+            Arrangement::Chains => &Self::HEADINGS,
+            Arrangement::Unordered => &Self::HEADINGS[..5],
+            Arrangement::Point => &["", "value"],
+        };
+        let cells = |row: &SummaryRow| match self.arrangement {
+            Arrangement::Point => vec![row.name.clone(), rounded(row.mean, row.mean, 5)],
+            _ => row.cells().into_iter().take(headings.len()).collect(),
+        };
+        let mut table = vec![headings.iter().map(|&heading| heading.to_owned()).collect()];
         let mut add = |span: Range<usize>, leading: usize, what: &str| {
             let short = !self.abridged || span.len() <= 2 * LEADING.max(leading / 2);
             let kept =
                 if short { span.clone().collect() } else { self.notable(span.clone(), leading) };
-            table.extend(kept.iter().map(|&at| self.rows[at].cells()));
+            table.extend(kept.iter().map(|&at| cells(&self.rows[at])));
             if kept.len() < span.len() {
                 table.push(vec![format!("… and {} more {what}", span.len() - kept.len())]);
             }
@@ -195,9 +201,11 @@ impl fmt::Display for Summary {
         let table = self.table();
         write_table(f, &table)?;
         if table.iter().any(|row| row.len() == 1) {
-            f.write_str(
-                "\n\nThe worst R-hat and ESS are among the rows shown; `.full()` prints every row.",
-            )?;
+            let worst = match self.arrangement {
+                Arrangement::Chains => "The worst R-hat and ESS are among the rows shown; ",
+                _ => "",
+            };
+            write!(f, "\n\n{worst}`.full()` prints every row.")?;
         }
         warnings::write_all(f, &self.warnings)
     }

@@ -53,6 +53,14 @@ pub enum WarningKind {
     WaicVariance,
     /// Models that are compared observed different values.
     DifferentData,
+    /// An optimisation or an iterative estimate stopped short of its tolerance.
+    NotConverged,
+    /// The density has no single highest point.
+    NoSingleMode,
+    /// An approximation is too far from the posterior, by its Pareto k or by its width.
+    PoorApproximation,
+    /// An estimate of the evidence may be further off than its error says.
+    UnreliableEvidence,
 }
 
 impl Warning {

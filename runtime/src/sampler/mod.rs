@@ -4,22 +4,23 @@
 //! one chain's state. They share `chain` to run, `control` to stop and resume, `adapt` to warm up
 //! and `hamiltonian` to move.
 
-mod adapt;
-mod chain;
+pub(crate) mod adapt;
+pub(crate) mod chain;
 mod closure;
 mod control;
 mod ensemble;
 mod gibbs;
-mod hamiltonian;
+pub(crate) mod hamiltonian;
 mod hmc;
-mod matrix;
-mod metric;
+pub(crate) mod matrix;
+pub(crate) mod metric;
 mod metropolis;
 mod nuts;
 pub(crate) mod random;
-mod target;
+pub(crate) mod target;
 mod tempering;
-mod vector;
+pub(crate) mod threads;
+pub(crate) mod vector;
 
 pub use chain::{Init, Stepper, Transition};
 pub use closure::DensityFn;

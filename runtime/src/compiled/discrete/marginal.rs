@@ -3,7 +3,7 @@
 use super::grouped::Grouped;
 use super::{Discrete, Sum, combination, combinations};
 use crate::sampler::random::choose;
-use crate::{Evaluator, Standardised};
+use crate::{Evaluator, Part, Standardised};
 use rand::Rng;
 
 pub struct Marginal<'a, E> {
@@ -90,6 +90,14 @@ impl<E: Evaluator> Evaluator for Marginal<'_, E> {
         };
         self.values[..position.len()].copy_from_slice(position);
         network.evaluate(&mut self.values)
+    }
+
+    fn log_density_part(&mut self, part: Part, position: &[f64], gradient: &mut [f64]) -> f64 {
+        self.assign(0);
+        self.position[..position.len()].copy_from_slice(position);
+        let value = self.joint.log_density_part(part, &self.position, &mut self.gradient);
+        gradient.copy_from_slice(&self.gradient[..position.len()]);
+        if part == Part::Prior { f64::NAN } else { value }
     }
 
     fn values(&mut self, position: &[f64], rng: &mut dyn Rng, values: &mut [f64]) {

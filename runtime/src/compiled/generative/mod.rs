@@ -13,5 +13,6 @@ mod task;
 
 pub(super) use likelihood::Likelihood;
 pub(super) use prediction::predict;
-pub(super) use simulation::{observed, posterior_predictive, prior};
+pub(super) use simulation::{observed, parameters, posterior_predictive, prior};
+pub(super) use slice::slice;
 pub(super) use task::Task;

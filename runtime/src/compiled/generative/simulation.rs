@@ -119,3 +119,30 @@ pub fn prior(model: &Instance, draws: usize, seed: u64) -> Result<Rows, Error> {
     blanks.resize(draws, &[][..]);
     rows(task, &blanks, seed, advice)
 }
+
+/// Draws that hold only parameters, from their prior given the data as it stands.
+pub fn parameters(model: &Instance, draws: usize, seed: u64) -> Result<Vec<Vec<f64>>, Error> {
+    const WHAT: &str = "the evidence needs a proper prior, so estimating it";
+    let program = &generative(&model.inputs)?.program;
+    if let Some(cause) = factor(program) {
+        return Err(Error::Settings(format!("{WHAT} is not possible: {cause}")));
+    }
+    let mut task = Task::new(program.clone(), model.inputs.clone())?;
+    task.want_parameters()?;
+    require_drawable(&task, Purpose::Draw, WHAT)?;
+    let pairs = task.parameters_in(&model.layout).into_iter();
+    let moves: Vec<_> = pairs
+        .filter_map(|(own, other)| {
+            Some((task.target(own, 0)?, model.layout.columns[other].clone()))
+        })
+        .collect();
+    let (width, values) = (task.width(), rows(task, &vec![&[][..]; draws], seed, "")?.values);
+    let draw = |row: &[f64]| {
+        let mut draw = vec![f64::NAN; model.layout.width()];
+        for (first, columns) in &moves {
+            draw[columns.clone()].copy_from_slice(&row[*first..][..columns.len()]);
+        }
+        draw
+    };
+    Ok(values.chunks(width.max(1)).map(draw).collect())
+}

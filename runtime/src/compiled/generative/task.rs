@@ -126,6 +126,18 @@ impl Task {
         Ok(())
     }
 
+    /// Keeps what it takes to draw the parameters from their priors.
+    pub fn want_parameters(&mut self) -> Result<(), Error> {
+        self.want(&[Purpose::Draw], true)?;
+        self.results.clear();
+        for (number, variable) in self.layout.variables.iter().enumerate() {
+            self.targets[number] = (variable.role == Role::Parameter).then(|| self.width());
+            self.results.extend(self.targets[number].map(|_| variable.clone()));
+        }
+        self.trim();
+        Ok(())
+    }
+
     /// Drops the statements that no wanted variable needs.
     fn trim(&mut self) {
         let Program { graph, block, .. } = &self.program;

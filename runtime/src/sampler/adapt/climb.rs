@@ -13,10 +13,11 @@ use std::collections::VecDeque;
 const TOLERANCE: f64 = 1e-3;
 
 /// A step, and minus the change of the gradient over it.
-struct Secant {
-    step: Vector,
-    change: Vector,
-    curvature: f64,
+pub struct Secant {
+    pub step: Vector,
+    pub change: Vector,
+    /// The product of the two, which is positive.
+    pub curvature: f64,
     /// Scratch for the two-loop recursion.
     weight: f64,
 }
@@ -29,7 +30,10 @@ pub struct Climb {
     /// The square of the distance to the top in standard deviations, as the last step saw it.
     pub square_distance: f64,
     trial: Point,
-    secants: VecDeque<Secant>,
+    /// The latest steps, oldest first.
+    pub secants: VecDeque<Secant>,
+    /// The square distances at which the climb ends: where it has levelled off, and in any case.
+    tolerances: [f64; 2],
     memory: usize,
     direction: Vector,
     /// Running sums of the squares of the steps and of the changes.
@@ -49,6 +53,7 @@ impl Climb {
             trial: point.clone(),
             point,
             secants: VecDeque::new(),
+            tolerances: [TOLERANCE, TOLERANCE * TOLERANCE],
             memory,
             direction: Vector::zeros(dim),
             squares: [Vector::zeros(dim), Vector::zeros(dim)],
@@ -57,12 +62,17 @@ impl Climb {
         }
     }
 
+    /// The same climb, which goes on until it is this many standard deviations from the top.
+    pub fn to_within(self, distance: f64) -> Self {
+        Self { tolerances: [distance * distance; 2], ..self }
+    }
+
     /// Takes one step uphill. False where there is no more to gain.
     pub fn step(&mut self, target: &mut Target) -> bool {
         self.aim();
         let slope = self.direction.dot(&self.point.gradient);
         self.square_distance = slope;
-        if slope.is_nan() || slope < TOLERANCE * TOLERANCE {
+        if slope.is_nan() || slope < self.tolerances[1] {
             return false;
         }
         let longest = self.direction.iter().fold(0.0, |longest, d| d.abs().max(longest));
@@ -72,12 +82,17 @@ impl Climb {
             self.trial.position.add_scaled(length, &self.direction);
             target.evaluate(&mut self.trial);
             let gain = self.trial.log_density - self.point.log_density;
-            if gain > 1e-4 * length * slope && self.trial.is_finite() {
+            let remaining = self.trial.gradient.dot(&self.direction);
+            // Near the top the gain is lost in rounding, but the slope still shows it.
+            let is_rounding = gain.abs() <= 1e-12 * self.point.log_density.abs();
+            let rises =
+                gain > 1e-4 * length * slope || is_rounding && remaining.abs() < 0.9 * slope;
+            if rises && self.trial.is_finite() {
                 self.reach = (3.0 * length * longest).max(1.0);
-                let is_level = self.trial.gradient.dot(&self.direction) < 0.5 * slope;
+                let is_level = remaining < 0.5 * slope;
                 self.remember(length, slope);
                 std::mem::swap(&mut self.point, &mut self.trial);
-                return slope > TOLERANCE || !is_level;
+                return slope > self.tolerances[0] || !is_level;
             }
             self.rejections += u32::from(!self.trial.log_density.is_finite());
             if self.rejections > 4 {

@@ -14,8 +14,12 @@ mod step_size;
 mod warmup;
 mod window;
 
+pub use centring::Centring;
+pub use climb::Climb;
 pub use covariance::Covariance;
-pub use mode::{Landing, survey};
+pub use fisher::{Evidence, Fitter};
+pub use mode::{Landing, approach, survey};
 pub use schedule::Schedule;
 pub use step_size::SizeSearch;
 pub use warmup::Warmup;
+pub use window::Window;

@@ -14,7 +14,8 @@ use rand::RngExt;
 /// unconstrained scale.
 ///
 /// A sampler's `init` also takes what converts to this: `[("mu", 1.0), ("tau", 0.5)]` for scalars
-/// by name, and an array or a `Vec` of numbers for a position.
+/// by name, an array or a `Vec` of numbers for a position, and a reference to the result of
+/// [`Pathfinder`](crate::Pathfinder) or of another approximation.
 #[derive(Clone, Debug, Default)]
 pub struct Init(Rule);
 
@@ -25,6 +26,8 @@ enum Rule {
     Named(Vec<(String, Vec<f64>)>),
     Position(Vec<f64>),
     PerChain(Vec<Init>),
+    /// At least one position, for the chains to take in turn.
+    InTurn(Vec<Vec<f64>>),
 }
 
 impl Init {
@@ -46,7 +49,11 @@ impl Init {
         Self(Rule::PerChain(starts.into_iter().map(Into::into).collect()))
     }
 
-    pub(super) fn check(&self, chains: usize) -> Result<(), Error> {
+    pub(crate) fn in_turn(positions: Vec<Vec<f64>>) -> Self {
+        Self(Rule::InTurn(positions))
+    }
+
+    pub(crate) fn check(&self, chains: usize) -> Result<(), Error> {
         let Rule::PerChain(starts) = &self.0 else { return Ok(()) };
         let rule = format!("a list with one start for each of the {chains} chains");
         require(starts.len() == chains, "init", &rule, format!("a list of {}", starts.len()))?;
@@ -57,12 +64,13 @@ impl Init {
         matches!(self.0, Rule::Random)
     }
 
-    pub(super) fn of_chain<'a>(&'a self, chain: usize, landings: &'a [Landing]) -> Start<'a> {
+    pub(crate) fn of_chain<'a>(&'a self, chain: usize, landings: &'a [Landing]) -> Start<'a> {
         match &self.0 {
             Rule::Random if landings.is_empty() => Start::Random,
             Rule::Random => Start::Surveyed(&landings[chain % landings.len()]),
             Rule::Named(values) => Start::Named(values),
             Rule::Position(position) => Start::Position(position),
+            Rule::InTurn(positions) => Start::Position(&positions[chain % positions.len()]),
             Rule::PerChain(starts) => starts[chain].of_chain(chain, landings),
         }
     }

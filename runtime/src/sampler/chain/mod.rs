@@ -10,10 +10,12 @@ mod stepper;
 
 pub use course::{Course, Sampler};
 pub use init::{Init, Start};
+pub use progress::PATIENCE;
 pub use runner::sample;
-pub use running::Running;
+pub use running::{Running, variables_of};
 pub use settings::Settings;
-pub(super) use settings::{require, require_positive, require_probability, shared_methods};
+pub(super) use settings::shared_methods;
+pub use settings::{require, require_positive, require_probability};
 pub use stepper::{Stepper, Transition};
 
 use super::{

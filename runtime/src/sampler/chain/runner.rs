@@ -13,9 +13,9 @@ use crate::fit::Origin;
 use crate::sampler::{
     Ladder,
     control::{Checkpoint, Shortfall, Watch},
+    threads::Threads,
 };
 use crate::{Chain, Draws, Error, Evaluator, Fit, LogDensity, Run, Statistics, Structure};
-use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -187,36 +187,6 @@ fn untangle(chain: Chain, strands: usize, width: usize) -> Chain {
     let statistics = order.clone().map(|at| chain.statistics[at]).collect();
     let values = order.flat_map(|at| &chain.values[at * width..][..width]).copied().collect();
     Chain { values, statistics, ..chain }
-}
-
-/// Where the chains run.
-enum Threads {
-    Caller,
-    CurrentPool,
-    Own(ThreadPool),
-}
-
-impl Threads {
-    fn new(count: Option<usize>) -> Result<Self, Error> {
-        Ok(match count {
-            None => Self::CurrentPool,
-            Some(1) => Self::Caller,
-            Some(count) => {
-                Self::Own(ThreadPoolBuilder::new().num_threads(count).build().map_err(|error| {
-                    Error::Inference(format!("cannot start {count} threads: {error}"))
-                })?)
-            }
-        })
-    }
-
-    fn map<T: Send, U: Send>(&self, items: Vec<T>, work: &(dyn Fn(T) -> U + Sync)) -> Vec<U> {
-        let in_parallel = |items: Vec<T>| items.into_par_iter().map(work).collect();
-        match self {
-            Self::Caller => items.into_iter().map(work).collect(),
-            Self::CurrentPool => in_parallel(items),
-            Self::Own(pool) => pool.install(|| in_parallel(items)),
-        }
-    }
 }
 
 /// Asks for the memory of all chains at once, as each alone may be granted where all cannot be.

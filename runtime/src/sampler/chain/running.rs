@@ -33,8 +33,7 @@ impl<'a> Plan<'a> {
     ) -> Result<Self, Error> {
         algorithm.settings().check()?;
         algorithm.check(dim)?;
-        let variables =
-            structure.as_ref().map_or_else(|| vec![positions(dim)], |s| s.variables().to_vec());
+        let variables = variables_of(structure.as_deref(), dim);
         let width = variables.iter().map(VariableInfo::size).sum();
         let seed = algorithm.settings().seed.or(seed);
         let seed = seed.unwrap_or_else(|| rand::random::<u32>().into());
@@ -81,6 +80,11 @@ impl<'a> Plan<'a> {
             trace: None,
         })
     }
+}
+
+/// The variables of a draw.
+pub fn variables_of(structure: Option<&dyn Structure>, dim: usize) -> Vec<VariableInfo> {
+    structure.map_or_else(|| vec![positions(dim)], |structure| structure.variables().to_vec())
 }
 
 /// The one variable of a density without names.

@@ -7,3 +7,4 @@ mod tree;
 
 pub use integrator::{Integrator, Step};
 pub use kernel::{Hamiltonian, Lengths};
+pub use straight::Straight;
