@@ -18,7 +18,9 @@ mod slices;
 
 pub use buffer::Buffer;
 pub use hidden_markov::hidden_markov;
-pub use lanes::{Lanes, Ln1pSum, LnSum, Narrow, Positions, Wide, powf, tanh};
+pub use lanes::{
+    Lanes, Ln1pSum, LnSum, Narrow, Positions, Wide, erfc, ln_normal_cdf, normal_hazard, powf, tanh,
+};
 pub use linear::{
     cholesky, cholesky_reverse, ln_det, ln_det_reverse, product, product_reverse, solve,
     solve_lower, solve_lower_reverse, solve_reverse,

@@ -9,6 +9,9 @@ use std::cell::RefCell;
 use std::mem;
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
+/// Matrices up to this size multiply faster as plain sums than through a routine.
+const TINY: f64 = 3.0;
+
 thread_local! {
     static LENT: RefCell<Builder> = RefCell::default();
 }
@@ -226,13 +229,16 @@ impl Builder {
     /// The product of two real vectors or matrices, over the last axis of `a` and the first of `b`.
     pub fn product(&mut self, a: &View, b: &View) -> View {
         let (left, right) = (self.graph.shape(a), self.graph.shape(b));
-        if let (&[rows, inner], &[_, columns]) = (left.as_slice(), right.as_slice()) {
+        let is_tiny = |&length: &NodeId| self.graph.constant(length).is_some_and(|n| n <= TINY);
+        if let (&[rows, inner], &[_, columns]) = (left.as_slice(), right.as_slice())
+            && ![rows, inner, columns].iter().all(is_tiny)
+        {
             let shapes = [vec![rows, columns]];
             return self
                 .call(Routine::MatrixProduct, &[rows, inner, columns], &[a, b], &shapes)
                 .remove(0);
         }
-        // A vector's elements are each used once for every row of a matrix.
+        // An element is used once for every row or column of the other matrix.
         let a = if right.len() == 2 { self.stored("operand", a) } else { a.clone() };
         let b = if left.len() == 2 { self.stored("operand", b) } else { b.clone() };
         let (axes, outer) = self.graph.axes(&[&left[..left.len() - 1], &right[1..]].concat());

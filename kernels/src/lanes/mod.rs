@@ -8,6 +8,7 @@ mod elementary;
 mod gamma;
 mod levels;
 mod ln_sum;
+mod normal;
 mod positions;
 mod scalar;
 mod vector;
@@ -15,6 +16,7 @@ mod vector;
 pub use composite::{powf, tanh};
 pub use levels::{Narrow, Wide};
 pub use ln_sum::{Ln1pSum, LnSum};
+pub use normal::{erfc, ln_normal_cdf, normal_hazard};
 pub use positions::Positions;
 
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};

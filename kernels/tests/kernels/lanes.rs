@@ -93,6 +93,25 @@ on_every_type! {
         assert_all_close(&map(token, &x, L::digamma), &scalar(Primitive::Digamma), 1e-14);
     }
 
+    fn composite_functions_match_the_scalar_ones<L>(token) {
+        let (x, all) = (hard_arguments(), L::first(token, 8));
+        let check = |found: Vec<f64>, primitive: Primitive, second: f64| {
+            for (&x, found) in x.iter().zip(found) {
+                let expected = primitive.value(&[x, second]);
+                let tolerance = 1e-12 * expected.abs() + 1e-300;
+                assert!(within(found, expected, tolerance), "{primitive:?} of {x:e}: {found:e}, not {expected:e}");
+            }
+        };
+        check(map(token, &x, |x: L| probity_kernels::erfc(token, x)), Primitive::Erfc, 0.0);
+        check(map(token, &x, |x: L| probity_kernels::ln_normal_cdf(token, x)), Primitive::LnNormalCdf, 0.0);
+        check(map(token, &x, |x: L| probity_kernels::normal_hazard(token, x)), Primitive::NormalHazard, 0.0);
+        check(map(token, &x, |x: L| probity_kernels::tanh(token, x)), Primitive::Tanh, 0.0);
+        for exponent in [0.0, 3.0, -0.7, f64::NAN] {
+            let power = |x: L| probity_kernels::powf(token, x, L::splat(token, exponent), all);
+            check(map(token, &x, power), Primitive::Pow, exponent);
+        }
+    }
+
     fn masks_choose_the_leading_lanes<L>(token) {
         let x = L::load(token, &[1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0], 0);
         for count in [0, 1, 5, 8, 9, 64, 256, usize::MAX] {

@@ -43,7 +43,7 @@ fn text(program: &Program, plan: Plan, passes: Passes) -> String {
     let mut shared = Shared { graph, staging, coordinates, variables, buffers: 0, vectorise };
     let gradient = Function::new(&mut shared, Style::Lanes).body(&gradient);
     let density = Function::new(&mut shared, Style::Lanes).body(&density);
-    let values = Function::new(&mut shared, Style::Plain).body(&values);
+    let values = filling(&mut shared, &values);
     let standardise = Function::new(&mut shared, Style::Plain).body(&standardise);
     let [prior, jacobian] = parts.map(|(block, target)| {
         let body = Function::new(&mut shared, Style::Plain).body(&block);
@@ -85,6 +85,31 @@ fn text(program: &Program, plan: Plan, passes: Passes) -> String {
             values: _draw, standardise: _standardise,
         }}
         }}"
+    )
+}
+
+/// The body of the function that writes a draw. It takes lanes only for costly work, and only the
+/// narrow ones, since each kind costs time to compile.
+fn filling(shared: &mut Shared, block: &[Statement]) -> String {
+    let graph = &shared.graph;
+    let is_work = |node| graph.is_parametric(node) && graph.loops_of(node).next().is_some();
+    let mut nodes = graph.reachable(&graph.all_roots(block), &is_work).into_iter();
+    if !nodes.any(|node| is_work(node) && graph.is_costly(node)) {
+        return Function::new(shared, Style::Plain).body(block);
+    }
+    let body = Function::new(shared, Style::Lanes).body(block);
+    let given = "_k, _data, _work, _position, _centring, _rng, _values";
+    format!(
+        "#[inline(always)]
+        fn _fill<_L: __p::Lanes>(_k: _L::Token, {ARGUMENTS}, _rng: &mut dyn __p::rand::Rng, _values: &mut [f64]) {{
+            {body}
+        }}
+        #[cfg(not(debug_assertions))]
+        if let ::core::option::Option::Some(_k) = <__p::Narrow as __p::Lanes>::token() {{
+            return <__p::Narrow as __p::Lanes>::vectorize(_k, #[inline(always)] || _fill::<__p::Narrow>({given}));
+        }}
+        let _k = ();
+        _fill::<f64>({given});"
     )
 }
 

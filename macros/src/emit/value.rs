@@ -196,7 +196,9 @@ fn in_lanes(op: Op, arguments: &[&str]) -> String {
             format!("_L::{}({list})", method.name())
         }
         (Op::Apply(Pow), _) => format!("__p::powf(_k, {list}, _live)"),
-        (Op::Apply(Tanh), _) => format!("__p::tanh(_k, {list})"),
+        (Op::Apply(function @ (Tanh | Erfc | LnNormalCdf | NormalHazard)), _) => {
+            format!("__p::{}(_k, {list})", function.name())
+        }
         (Op::Integer(IntOp::Add), [a, b]) => format!("{a} + {b}"),
         (Op::Integer(IntOp::Sub), [a, b]) => format!("{a} - {b}"),
         (Op::Integer(IntOp::Mul), [a, b]) => format!("{a} * {b}"),

@@ -8,6 +8,8 @@ use probity_autodiff::graph::{
 
 /// An inner loop this long wastes few lanes, and outweighs the totals that follow each run of it.
 const LONG: i64 = 24;
+/// An inner loop this long fills enough lanes to beat gathering down the columns of a matrix.
+const LONG_ROW: i64 = 6;
 
 pub enum Choice {
     Serial,
@@ -106,7 +108,7 @@ impl Function<'_> {
         let vector = Vector { over, varying: Set::from_iter([Binder::Loop(over)]) };
         self.has_free_lanes() && {
             let survey = Survey::of(self.graph(), &[], vec![body], &vector.varying);
-            self.has_even_lanes(&vector, &survey) && !self.is_strided(over, &survey)
+            self.has_even_lanes(&vector, &survey) && self.along_rows(over, &survey).is_none()
         }
     }
 
@@ -119,7 +121,6 @@ impl Function<'_> {
         if survey.is_barred
             || !self.has_even_lanes(&vector, &survey)
             || !self.are_independent(&vector, &survey, is_ordered)
-            || self.is_strided(vector.over, &survey)
         {
             return Choice::Serial;
         }
@@ -132,10 +133,16 @@ impl Function<'_> {
             let is_costly = work.into_iter().any(|node| is_work(node) && graph.is_costly(node));
             (is_costly && !matches!(self.choose(inner), Choice::Serial)).then_some(*over)
         });
-        let Some(rival) = rival else { return Choice::Lanes };
+        let along_rows = self.along_rows(vector.over, &survey).map(|over| (over, LONG_ROW));
+        let Some((rival, long)) = along_rows.or(rival.map(|over| (over, LONG))) else {
+            return Choice::Lanes;
+        };
         let graph = self.graph();
-        let (outer, inner, long) =
-            (graph.trip_count(vector.over), graph.trip_count(rival), graph.int(LONG));
+        let (outer, inner) = (graph.trip_count(vector.over), graph.trip_count(rival));
+        if graph.loops_of(inner).next().is_some() {
+            return Choice::Serial;
+        }
+        let long = graph.int(long);
         let (is_shorter, is_short) = (graph.less(inner, outer), graph.less(inner, long));
         match graph.and(is_shorter, is_short) {
             condition if graph.is(condition, 0.0) => Choice::Serial,
@@ -154,14 +161,15 @@ impl Function<'_> {
             && !survey.shapes.iter().any(|&length| graph.varies(length, vector.over))
     }
 
-    /// Whether the loop goes down the columns of a matrix whose rows an inner loop goes along.
-    fn is_strided(&mut self, over: LoopId, survey: &Survey) -> bool {
+    /// An inner loop that goes along the rows of a matrix whose columns this loop goes down.
+    fn along_rows(&mut self, over: LoopId, survey: &Survey) -> Option<LoopId> {
         let graph = self.graph();
-        survey.accesses.iter().any(|(array, index, _)| {
-            let Some((&last, others)) = index.split_last() else { return false };
-            graph.array(*array).stage == Stage::Parameter
-                && others.iter().any(|&position| graph.offset_from(position, over).is_some())
-                && survey.inner_loops.iter().any(|&inner| graph.offset_from(last, inner).is_some())
+        survey.accesses.iter().find_map(|(array, index, _)| {
+            let (&last, others) = index.split_last()?;
+            let goes_down = graph.array(*array).stage == Stage::Parameter
+                && others.iter().any(|&position| graph.offset_from(position, over).is_some());
+            let mut inner = survey.inner_loops.iter().copied();
+            inner.find(|&inner| goes_down && graph.offset_from(last, inner).is_some())
         })
     }
 

@@ -135,7 +135,8 @@ impl Optimiser {
 
     fn filling(&mut self, ports: &[Port], block: Block) -> Block {
         let block = self.purified(block, ports);
-        self.hoisted(block)
+        let block = self.hoisted(block);
+        Rewriter::new(simplify::expanded).block(&mut self.graph, &block)
     }
 
     /// The log density alone, and with its gradient.
