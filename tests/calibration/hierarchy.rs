@@ -93,3 +93,42 @@ fn each_effect_gets_its_own_centring_wherever_the_values_lie() {
         assert!(fit.variable("tau").unwrap().ess_bulk() > 1000.0);
     }
 }
+
+prob! {
+    model ZeroSumFunnel() {
+        let v ~ Normal(0.0, 3.0);
+        let x: [f64; 9] ~ ZeroSumNormal((v / 2.0).exp());
+    }
+
+    model VectorFunnel() {
+        let v ~ Normal(0.0, 3.0);
+        let root = (v / 2.0).exp() * [[1.0, 0.0], [0.6, 0.8]];
+        let x: [[f64; 2]; 4] ~ MvNormalCholesky([v, 1.0], root);
+        let y: [[f64; 2]; 4] ~ MvNormal([0.0, v], root.dot(root.transpose()));
+    }
+
+    model WalkFunnel() {
+        let v ~ Normal(0.0, 3.0);
+        let x: [f64; 50];
+        x[0] ~ Normal(0.0, 1.0);
+        for t in 1..50 {
+            x[t] ~ Normal(0.9 * x[t - 1], (v / 2.0).exp());
+        }
+    }
+}
+
+#[test]
+fn vectors_and_walks_have_no_funnel_either() {
+    let sampler = Nuts::new().seed(1);
+    let fits: [Draws; 3] = [
+        (*sampler.sample(&ZeroSumFunnel::new().unwrap()).unwrap()).clone(),
+        (*sampler.sample(&VectorFunnel::new().unwrap()).unwrap()).clone(),
+        (*sampler.sample(&WalkFunnel::new().unwrap()).unwrap()).clone(),
+    ];
+    for fit in fits {
+        let (name, vs) = (fit.name().unwrap(), fit.rows().map(|row| row[0]));
+        assert_mean(&fit, vs.clone().map(|v| f64::from(v < -1.644_853_6 * 3.0)), 0.05, name);
+        assert_mean(&fit, vs.map(|v| v * v), 9.0, name);
+        assert_eq!(fit.divergences(), 0, "{name}");
+    }
+}

@@ -244,7 +244,7 @@ impl Builder {
         let (axes, outer) = self.graph.axes(&[&left[..left.len() - 1], &right[1..]].concat());
         let (over, inner) = self.graph.axes(&right[..1]);
         let a = self.graph.at(&a, &[&outer[..left.len() - 1], &inner].concat());
-        let b = self.graph.at(&b, &[inner.as_slice(), &outer].concat());
+        let b = self.graph.at(&b, &[&inner, &outer[left.len() - 1..]].concat());
         let term = self.graph.mul(a, b);
         View { axes, element: self.graph.reduce(Reduction::Sum, over[0], term) }
     }

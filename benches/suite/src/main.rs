@@ -5,44 +5,17 @@
 //! | `gradient` | nanoseconds for a gradient, in both spellings, after checking it on all lanes |
 //! | `sample` | default NUTS on one thread, for each seed; it fails if a fit misses its reference |
 
-#[path = "../../../tests/suite/arrays.rs"]
-mod arrays;
 mod gradient;
-#[path = "../../../tests/suite/models.rs"]
-mod loops;
+#[path = "../../../tests/suite/list.rs"]
+mod list;
+#[path = "../../../tests/suite/reference.rs"]
 mod reference;
 mod sample;
 
-use probity::__private::Compiled;
-use probity::{Error, Table};
+use list::SUITE;
+use probity::Table;
 use std::path::Path;
 use std::process::ExitCode;
-
-type Build = fn(&Table) -> Result<Compiled, Error>;
-
-macro_rules! suite {
-    ($($name:literal $model:ident $other:ident,)*) => {
-        [$(($name, [
-            |table| Ok(loops::$model::from_table(table)?.as_ref().clone()),
-            |table| Ok($other::$model::from_table(table)?.as_ref().clone()),
-        ]),)*]
-    };
-}
-
-const SUITE: [(&str, [Build; 2]); 12] = suite! {
-    "eight_schools" EightSchools arrays,
-    "kidiq" Kidiq arrays,
-    "diamonds" Diamonds arrays,
-    "wells" Wells arrays,
-    "radon" Radon arrays,
-    "irt" Irt arrays,
-    "garch" Garch arrays,
-    "hmm" Hmm loops,
-    "mixture" GaussianMixture arrays,
-    "gp" Gp arrays,
-    "lotka_volterra" LotkaVolterra arrays,
-    "bym2" Bym2 arrays,
-};
 
 fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();

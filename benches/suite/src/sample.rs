@@ -1,6 +1,6 @@
 //! One run of default NUTS, scored as the suite's peers are.
 
-use crate::reference::{Expected, TOLERANCE};
+use crate::reference::{Errors, Expected};
 use cpu_time::ProcessTime;
 use probity::__private::Compiled;
 use probity::{Error, Nuts, Variable};
@@ -20,13 +20,14 @@ pub fn measure(
     let seconds = start.elapsed().as_secs_f64();
     let draws = expected.iter().map(|expected| fit.variable(&expected.name));
     let draws = draws.collect::<Result<Vec<_>, _>>()?;
-    let worst = |score: &dyn Fn(&Expected, &Variable) -> f64| {
-        let scores = expected.iter().zip(&draws).map(|(one, draws)| (score(one, draws), &one.name));
+    let worst = |score: &dyn Fn(&Variable) -> f64| {
+        let scores = expected.iter().zip(&draws).map(|(one, draws)| (score(draws), &one.name));
         scores.max_by(|a, b| a.0.total_cmp(&b.0)).expect("a reference is not empty")
     };
     let ((negated_ess, slowest), gradients) =
-        (worst(&|_, x| -x.ess_bulk()), fit.gradient_evaluations());
-    let (mean, quantile) = (worst(&Expected::mean_error), worst(&Expected::quantile_error));
+        (worst(&|x| -x.ess_bulk()), fit.gradient_evaluations());
+    let errors = Errors::of(&fit, expected)?;
+    let [mean, quantile] = errors.0;
     let rounded = |number: f64| format!("{number:.3e}").parse::<f64>().ok();
     Ok(json!({
         "model": name,
@@ -37,10 +38,10 @@ pub fn measure(
         "min_ess": rounded(-negated_ess),
         "min_ess_parameter": slowest,
         "min_ess_per_cpu_s": rounded(-negated_ess / seconds),
-        "max_rhat": rounded(worst(&|_, x| x.r_hat()).0),
+        "max_rhat": rounded(worst(&|x| x.r_hat()).0),
         "divergences": fit.divergences(),
         "worst_mean": (rounded(mean.0), mean.1),
         "worst_quantile": (rounded(quantile.0), quantile.1),
-        "matches": mean.0 <= TOLERANCE && quantile.0 <= TOLERANCE,
+        "matches": errors.are_small(),
     }))
 }

@@ -1,5 +1,6 @@
 //! Where a parameter lies in the position, and how it is made from there.
 
+use super::centring::Unplaced;
 use super::density::{Stray, Unit};
 use super::distribution::{Components, Distribution, Form};
 use super::draw::ends;
@@ -9,18 +10,18 @@ use super::{Lower, Reading};
 use crate::check::Outcome;
 use probity_autodiff::Scalar;
 use probity_autodiff::graph::{
-    Array, ArrayId, Binder, Coordinates, Graph, Home, IntOp, NodeId, Port, Routine, Space, Stage,
+    Array, ArrayId, Coordinates, Graph, Home, IntOp, NodeId, Port, Routine, Space, Stage,
     Statement, Traced, Transform, View,
 };
-use probity_distributions::generic::{self, Bounds, Constraint, Family};
+use probity_distributions::generic::{self, Bounds, Constraint};
 
 /// The coordinates of the current outcome of a `~`.
 pub struct Slots {
-    span: u32,
+    pub span: u32,
     shape: Vec<NodeId>,
     /// For each coordinate, its index in the span's arrays.
     pub index: Vec<View>,
-    is_regular: bool,
+    pub is_regular: bool,
 }
 
 /// One outcome of a prior.
@@ -332,8 +333,10 @@ impl<'a> Lower<'a> {
         let slots = self.slots(name, space, count, wanted);
         let free = self.free(&slots, transform, size, &x.view, wanted);
         let free = Operand { tensor: Tensor::real(free), source: x.source.clone() };
-        if let Some(sampled) = self.centred(distribution, &slots, Traced(free.node()), unit, own)? {
-            return Ok(Sampled { constraint, ..sampled });
+        let outcome =
+            Unplaced { distribution, constraint, slots: &slots, free: &free, shape: &shape };
+        if let Some(sampled) = self.centred(outcome, unit, own)? {
+            return Ok(sampled);
         }
         let mut sampled = match space {
             Space::Whole => self.whole_outcome(distribution, &free, &slots, unit, wanted)?,
@@ -352,7 +355,7 @@ impl<'a> Lower<'a> {
     }
 
     /// One outcome of a continuous prior, of this shape, from its `free` coordinates.
-    fn constrained(
+    pub(super) fn constrained(
         &mut self,
         distribution: &Distribution<'a>,
         constraint: Constraint<Traced>,
@@ -386,106 +389,5 @@ impl<'a> Lower<'a> {
         let density = self.ln_density(distribution, &outcome, unit, Stray::Never)?;
         let term = self.builder.trace(|| density + ln_jacobian);
         Ok(Sampled { value, term, parts: [term.0, ln_jacobian.0], constraint })
-    }
-
-    /// Whether a value is made from earlier outcomes of the same prior.
-    fn is_recursive(&self, node: NodeId, own: Option<ArrayId>) -> bool {
-        let graph = &self.builder.graph;
-        graph.binders(node).iter().any(|binder| match *binder {
-            Binder::Var(var) => {
-                let source = graph.source(var);
-                Some(source) == own
-                    || graph.array(source).stage == Stage::Parameter
-                        && graph.array(source).shape.is_empty()
-                        && !self.loops.is_empty()
-            }
-            _ => false,
-        })
-    }
-
-    /// An outcome whose location or scale depends on parameters, at the centring that the sampler
-    /// learns. The runtime's `Standardised` says what its coordinate is.
-    fn centred(
-        &mut self,
-        distribution: &Distribution<'a>,
-        slots: &Slots,
-        free: Traced,
-        unit: Unit<'_>,
-        own: Option<ArrayId>,
-    ) -> Outcome<Option<Sampled>> {
-        let Form::Family(family, operands) = &distribution.form else { return Ok(None) };
-        let Some(form) = family
-            .location_scale()
-            .filter(|_| slots.is_regular && self.reading == Reading::Density)
-            // Warm-up cannot learn from a location or a scale that a hidden label picks.
-            .filter(|_| !self.has_discrete_parameter())
-        else {
-            return Ok(None);
-        };
-        let (_, mut arguments, _) = self.arguments_of(*family, operands, unit)?;
-        let (zero, one) = (Traced(self.graph().real(0.0)), Traced(self.graph().real(1.0)));
-        let (mut location, mut scale) =
-            (form.location.map_or(zero, |k| arguments[k].scalar()), arguments[form.scale].scalar());
-        let parts = [location.0, scale.0];
-        let is_circular = *family == Family::VonMises;
-        if is_circular
-            || !parts.iter().any(|&part| self.builder.graph.is_parametric(part))
-            || parts.iter().any(|&part| self.is_recursive(part, own))
-        {
-            return Ok(None);
-        }
-        // A family with only a scale is positive, and its logarithm has that scale as a location.
-        let logarithmic = form.logarithmic || form.location.is_none();
-        if form.location.is_none() {
-            (location, scale) = (self.builder.trace(|| scale.ln()), one);
-            arguments[form.scale] = generic::Value::Scalar(one);
-        } else if self.graph().is_parametric(scale.0) {
-            arguments[form.scale] = generic::Value::Scalar(one);
-        } else {
-            scale = one;
-        }
-        if let Some(k) = form.location {
-            arguments[k] = generic::Value::Scalar(zero);
-        }
-        let (name, index) = (
-            self.coordinates[slots.span as usize].name.clone(),
-            slots.index.iter().map(|index| index.element).collect::<Vec<_>>(),
-        );
-        let port = self.port(Port::Centring, &name, slots);
-        self.coordinates[slots.span as usize].centring = Some(port);
-        self.graph().array_mut(port).range = probity_autodiff::graph::Range::UNIT;
-        let ports = [port, self.port(Port::Anchor, &name, slots)];
-        let [centring, anchor] = ports.map(|port| Traced(self.graph().load(port, index.clone())));
-        let (standard, ln_scale, value, term) = self.builder.trace(|| {
-            let spread =
-                if scale.0 == one.0 { one } else { (one - centring) + centring * scale.square() };
-            let (ln_scale, stretch) = (scale.ln(), spread.sqrt().recip());
-            let ln_stretch = spread.ln() * -0.5;
-            let standard = stretch * (free + centring * scale * stretch * (anchor - location));
-            let (value, density) = (location + scale * standard, |x| {
-                family.ln_density(&arguments, &generic::Value::Scalar(x))
-            });
-            match logarithmic {
-                true => (
-                    standard,
-                    ln_scale,
-                    value.exp(),
-                    density(standard.exp()) + standard + ln_stretch,
-                ),
-                false => (standard, ln_scale, value, density(standard) + ln_stretch),
-            }
-        });
-        for (port, part) in
-            [(Port::Standard, standard), (Port::Location, location), (Port::LnScale, ln_scale)]
-        {
-            let port = self.port(port, &name, slots);
-            self.builder.push(Statement::set(port, index.clone(), part.0));
-        }
-        Ok(Some(Sampled {
-            value: value.0.into(),
-            term,
-            parts: [term.0, if logarithmic { free.0 } else { zero.0 }],
-            constraint: Constraint::Bounded(Bounds::NONE),
-        }))
     }
 }

@@ -13,6 +13,7 @@ macro_rules! bail {
 mod argument;
 mod array;
 mod call;
+mod centring;
 mod coordinates;
 mod custom;
 mod density;

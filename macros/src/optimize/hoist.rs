@@ -1,4 +1,5 @@
-//! Tabulates costly values that vary in an inner loop, but that an outer loop would only repeat.
+//! Tabulates costly values that an outer loop would only repeat, or that a recurrence would have to
+//! compute one at a time although they do not depend on it.
 
 use probity_autodiff::graph::{
     Array, Binder, Block, Graph, LoopId, Map, Mode, NodeId, Op, Set, Stage, Statement,
@@ -12,9 +13,18 @@ pub fn hoist(graph: &mut Graph, block: Block, stage: Stage, prepare: &mut Block)
         let mut changing = statement.binders();
         changing.retain(|binder| !matches!(binder, Binder::Loop(_)));
         changing.extend(statement.written().into_iter().map(Binder::Array));
+        let is_serial = stage == Stage::Parameter && super::loops::is_serial(graph, &statement);
         let (tables, done) = (Map::default(), Map::default());
-        let mut hoister =
-            Hoister { graph, stage, changing, tables, done, before: &mut result, prepare };
+        let mut hoister = Hoister {
+            graph,
+            stage,
+            changing,
+            is_serial,
+            tables,
+            done,
+            before: &mut result,
+            prepare,
+        };
         hoister.statement(&mut statement, &mut Vec::new());
         result.push(statement);
     }
@@ -26,8 +36,9 @@ struct Hoister<'a> {
     stage: Stage,
     /// The memory that is not final before the current outermost statement.
     changing: Set<Binder>,
+    is_serial: bool,
     tables: Map<NodeId, NodeId>,
-    done: Map<(NodeId, Vec<LoopId>), NodeId>,
+    done: Map<(NodeId, Vec<LoopId>, bool), NodeId>,
     before: &'a mut Block,
     prepare: &'a mut Block,
 }
@@ -61,7 +72,7 @@ impl Hoister<'_> {
         let last = open.iter().rposition(|&over| self.graph.varies(node, over));
         let is_placed = self.graph.depends_on_any(node, &self.changing);
         let open = if is_placed { open } else { &open[..last.map_or(0, |last| last + 1)] };
-        if let Some(&known) = self.done.get(&(node, open.to_vec())) {
+        if let Some(&known) = self.done.get(&(node, open.to_vec(), self.is_serial)) {
             return known;
         }
         let used = self.graph.enclosing_loops(&[node]);
@@ -71,7 +82,7 @@ impl Hoister<'_> {
             .flat_map(|bounds| [bounds.from, bounds.to])
             .all(|bound| !self.graph.depends_on_any(bound, &self.changing));
         let result = match (self.graph.op(node), self.graph.operands(node).to_vec()) {
-            _ if own.len() < open.len()
+            _ if (own.len() < open.len() || self.is_serial && !open.is_empty())
                 && !is_placed
                 && has_final_bounds
                 && self.is_worth_a_table(node) =>
@@ -92,7 +103,7 @@ impl Hoister<'_> {
                 self.graph.node(op, operands)
             }
         };
-        self.done.insert((node, open.to_vec()), result);
+        self.done.insert((node, open.to_vec(), self.is_serial), result);
         result
     }
 
@@ -100,7 +111,9 @@ impl Hoister<'_> {
         if let Some(&known) = self.tables.get(&node) {
             return known;
         }
+        let is_serial = std::mem::take(&mut self.is_serial);
         let value = self.node(node, loops);
+        self.is_serial = is_serial;
         let numbers =
             if self.stage == Stage::Parameter { &mut *self.prepare } else { &mut *self.before };
         let numbering = self.graph.numbering(loops, 1, numbers);

@@ -109,6 +109,19 @@ fn unrolled_reduction(graph: &mut Graph, node: NodeId) -> NodeId {
     if reduction == Reduction::Sum { total } else { graph.apply(Primitive::Detach, &[total]) }
 }
 
+/// Whether a loop reads memory from outside itself that it also writes.
+pub fn is_serial(graph: &Graph, statement: &Statement) -> bool {
+    let local = statement.binders();
+    let written = statement.written().into_iter().map(Binder::Array);
+    let carried: Set<Binder> = written.filter(|array| !local.contains(array)).collect();
+    let mut reads = false;
+    visit(statement.body(), &mut |inner| {
+        reads |= matches!(inner, Statement::Read { array, .. } if carried.contains(&Binder::Array(*array)))
+            || inner.nodes().iter().any(|&node| graph.depends_on_any(node, &carried));
+    });
+    reads
+}
+
 /// The arrays to which a block does anything but add.
 pub fn not_only_added(block: &[Statement]) -> Set<ArrayId> {
     let mut arrays = Set::default();

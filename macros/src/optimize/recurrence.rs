@@ -1,9 +1,9 @@
 //! Shortens the serial part of a loop that carries state.
 
-use super::loops::inside_out;
+use super::loops::{inside_out, is_serial};
 use probity_autodiff::graph::{
     Array, ArrayId, Binder, Block, Graph, LoopId, Map, Mode, NodeId, Op, Rewriter, Rule, Set,
-    Stage, Statement, visit,
+    Stage, Statement,
 };
 
 /// Passes the element that one iteration writes to the next in a cell, which stays in a register.
@@ -68,16 +68,10 @@ fn written_last_time(
 /// Records the state that a serial loop's terms depend on, so that they can leave it.
 pub fn split(graph: &mut Graph, block: Block, target: ArrayId) -> Block {
     inside_out(block, &mut |mut statement| {
-        let (local, written) = (statement.binders(), statement.written());
-        let Statement::For { over, body, .. } = &mut statement else { return vec![statement] };
-        let mut is_serial = false;
-        visit(body, &mut |inner| {
-            is_serial |= matches!(inner, Statement::Read { array, .. }
-                if written.contains(array) && !local.contains(&Binder::Array(*array)));
-        });
-        if !is_serial {
+        let (local, is_serial) = (statement.binders(), is_serial(graph, &statement));
+        let (Statement::For { over, body, .. }, true) = (&mut statement, is_serial) else {
             return vec![statement];
-        }
+        };
         let stored = |inner: &Statement| match inner {
             Statement::Write { value, mode: Mode::Set, .. } => Some(*value),
             _ => None,

@@ -1,7 +1,7 @@
 //! Regroups the terms of the log density, so that each loop does only what varies in it.
 
 use super::Optimiser;
-use super::loops::SharedLoops;
+use super::loops::{SharedLoops, is_serial};
 use super::rows;
 use super::terms::{Policy, Search, Term, terms_of};
 use probity_autodiff::graph::{
@@ -108,7 +108,8 @@ fn sharing_loop<'a>(
         unready.extend(statement.binders().into_iter().filter(|b| !matches!(b, Binder::Loop(_))));
         if graph.depends_on_any(term, &unready) {
             return None;
-        } else if let Statement::For { over, body, .. } = statement
+        } else if !is_serial(graph, statement)
+            && let Statement::For { over, body, .. } = statement
             && loops == [*over]
             && body.iter().all(|inner| matches!(inner, Statement::Write { .. }))
         {

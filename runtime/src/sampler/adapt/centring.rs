@@ -138,6 +138,11 @@ impl Centring {
     }
 }
 
+/// The least scale of a centred coordinate's prior.
+pub fn least_scale(point: &Point, target: &mut Target) -> f64 {
+    take_apart([point], target).iter().map(|parts| parts.scale).fold(f64::INFINITY, f64::min)
+}
+
 /// The centring for data that are `ratio` times as precise as a prior of this scale.
 fn level(ratio: f64, scale: f64) -> f64 {
     ratio / (ratio + scale * scale)

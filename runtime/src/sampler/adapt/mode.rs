@@ -4,7 +4,10 @@
 //! of negligible mass. The chains then take the modes that matter *in turn*, so where there are
 //! several, R-hat says so. A survey depends on the seed alone, not on the number of chains.
 
-use super::{centring::Centring, climb::Climb};
+use super::{
+    centring::{Centring, least_scale},
+    climb::Climb,
+};
 use crate::sampler::{
     chain::Start,
     matrix::{cholesky, product, solve_transposed},
@@ -113,20 +116,11 @@ pub fn approach(point: Point, target: &mut Target) -> (Point, Metric) {
 /// A centred hierarchy is highest in the neck of its funnel, where it has no mass, and one that is
 /// not centred is a bent valley for as long as the data are far away.
 pub fn approach_recentring(
-    mut point: Point,
+    point: Point,
     centring: &mut Centring,
     target: &mut Target,
 ) -> (Point, Metric) {
-    // Only as the model is written does the pull of far data leave the scales alone.
-    for _ in 0..LEGS {
-        let mut leg = Climb::new(point, 8);
-        to_shoulder(&mut leg, LEG_STEPS, target);
-        let has_arrived = leg.square_distance < target.dim as f64;
-        point = leg.point;
-        if has_arrived {
-            break;
-        }
-    }
+    let mut point = travel(point, target);
     let (mut steps, mut arrivals) = (FIRST_STAGE, 0);
     loop {
         centring.probe(&mut point, target);
@@ -138,6 +132,27 @@ pub fn approach_recentring(
         }
         (point, steps) = (climb.point, steps + steps / 4);
     }
+}
+
+/// Climbs the model as it is written, since only there does the pull of far data leave the scales
+/// alone. It stops once a scale falls, as that may be the neck of a funnel.
+fn travel(mut point: Point, target: &mut Target) -> Point {
+    let floor = 0.1 * least_scale(&point, target);
+    for _ in 0..LEGS {
+        let mut leg = Climb::new(point, 8);
+        let mut is_falling = false;
+        for _ in 0..LEG_STEPS {
+            is_falling = least_scale(&leg.point, target) < floor;
+            if is_falling || !leg.step(target) {
+                break;
+            }
+        }
+        point = leg.point;
+        if is_falling || leg.square_distance < target.dim as f64 {
+            break;
+        }
+    }
+    point
 }
 
 fn to_shoulder(climb: &mut Climb, most_steps: usize, target: &mut Target) {
