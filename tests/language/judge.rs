@@ -96,18 +96,25 @@ fn agree_at(model: &Compiled, position: &[f64], centring: &[f64], surface: Surfa
         assert_near(&what, slope, (ahead - behind) / 2e-5, 1e-5 * scale + 1e-9 * value.abs());
     }
     let draw = values(model, &mut reference, position);
+    let judge = |what: &str, found: f64, gradient: &[f64]| {
+        assert_near(&format!("{what}, the value"), found, value, 1e-10 * (1.0 + value.abs()));
+        for (k, (way, &slope)) in directions.iter().zip(&slopes).enumerate().rev() {
+            let found =
+                way.iter().zip(gradient).filter(|(way, _)| **way != 0.0).map(|(a, b)| a * b).sum();
+            let which = k.checked_sub(2).map_or("a slope".to_owned(), |k| format!("partial {k}"));
+            assert_near(&format!("{what}, {which}"), found, slope, 1e-7 * scale);
+        }
+    };
+    for (found, gradient) in model.on_networks(&[position, centring, &anchors].concat()) {
+        judge(&format!("{model:?} on a network"), found, &gradient);
+    }
     for (name, mut evaluator) in lanes(model) {
         let what = format!("{model:?} on {name}");
         let mut gradient = vec![f64::NAN; dim];
         evaluator.set_centring(centring, &anchors);
-        let found = evaluator.log_density(position, &mut gradient);
-        assert_near(&format!("{what}, the value"), found, value, 1e-10 * (1.0 + value.abs()));
-        for (k, (way, &slope)) in directions.iter().zip(&slopes).enumerate().rev() {
-            let found =
-                way.iter().zip(&gradient).filter(|(way, _)| **way != 0.0).map(|(a, b)| a * b).sum();
-            let which = k.checked_sub(2).map_or("a slope".to_owned(), |k| format!("partial {k}"));
-            assert_near(&format!("{what}, {which}"), found, slope, 1e-7 * scale);
-        }
+        judge(&what, evaluator.log_density(position, &mut gradient), &gradient);
+        let alone = evaluator.log_density_alone(position, &mut vec![0.0; dim]);
+        judge(&format!("{what}, without the gradient"), alone, &gradient);
         for (k, (found, &expected)) in
             values(model, &mut *evaluator, position).into_iter().zip(&draw).enumerate()
         {

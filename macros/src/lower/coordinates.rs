@@ -385,7 +385,7 @@ impl<'a> Lower<'a> {
                 ),
             },
         };
-        let outcome = [Operand { tensor: Tensor::real(value.clone()), source: source }];
+        let outcome = [Operand { tensor: Tensor::real(value.clone()), source }];
         let density = self.ln_density(distribution, &outcome, unit, Stray::Never)?;
         let term = self.builder.trace(|| density + ln_jacobian);
         Ok(Sampled { value, term, parts: [term.0, ln_jacobian.0], constraint })

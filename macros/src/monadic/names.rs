@@ -32,7 +32,7 @@ pub fn span_of(code: &impl ToTokens) -> Span {
 }
 
 /// Calls `each` on every token, however deep, with those before and after it in its group.
-pub fn walk(tokens: &[TokenTree], each: &mut dyn FnMut(&[TokenTree], &TokenTree, &[TokenTree])) {
+pub fn walk(tokens: &[TokenTree], each: &mut impl FnMut(&[TokenTree], &TokenTree, &[TokenTree])) {
     for (k, token) in tokens.iter().enumerate() {
         each(&tokens[..k], token, &tokens[k + 1..]);
         if let TokenTree::Group(group) = token {

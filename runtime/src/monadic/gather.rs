@@ -90,7 +90,8 @@ macro_rules! captured {
 }
 
 captured! {
-    [] f64, f32, bool, i8, i16, i32, u8, u16, u32: |value| Entry::Number((*value).into());
+    [] f64: |value| Entry::Number(*value);
+    [] f32, bool, i8, i16, i32, u8, u16, u32: |value| Entry::Number((*value).into());
     [] i64, isize, u64, usize: |value| Entry::Number(*value as f64);
     [T: Captured + ?Sized] &T, &mut T, Box<T>, Rc<T>, Arc<T>: |value| T::captured(value);
     [T: Captured] [T], Vec<T>: |value| Entry::List(value.iter().map(T::captured).collect());

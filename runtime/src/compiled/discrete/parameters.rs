@@ -56,6 +56,24 @@ impl Compiled {
         parameters
     }
 
+    /// The log density and its gradient by each network that the model has, for tests to judge.
+    /// `leaves` are a position, its centring and its anchors.
+    pub fn on_networks(&self, leaves: &[f64]) -> Vec<(f64, Vec<f64>)> {
+        let (inputs, layout, dim) = (&self.0.inputs, &self.0.layout, self.0.layout.dim());
+        let description = inputs.blueprint.description();
+        let is_as_written = leaves[dim..] == [vec![1.0; dim], vec![0.0; dim]].concat();
+        let as_written = description.as_written.as_ref().filter(|_| is_as_written);
+        let run = |program| {
+            let (network, _) = unroll(program, inputs, layout, &[], MOST_OPERANDS)?;
+            let (mut values, mut adjoints) = (network.memory(), network.memory());
+            values[..network.leaves].copy_from_slice(&leaves[..network.leaves]);
+            let log_density = network.evaluate(&mut values);
+            network.differentiate(&values, &mut adjoints);
+            Some((log_density, adjoints[..dim].to_vec()))
+        };
+        [&description.density].into_iter().chain(as_written).filter_map(run).collect()
+    }
+
     /// `None` if the model is too large for a network, or has no scalar form.
     pub(crate) fn conditionals(&self) -> Option<Conditionals> {
         let (inputs, layout) = (&self.0.inputs, &self.0.layout);

@@ -52,6 +52,7 @@ impl From<Metropolis> for Update {
 }
 
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "there is one for each block")]
 enum Choice {
     Update(Update),
     Conditional(Conditional),

@@ -71,7 +71,8 @@ impl Sites {
                 Site::Conjugate(coordinate) => mover.conjugate(*coordinate),
                 Site::Dirichlet(simplex) => mover.dirichlet(simplex),
                 Site::Enumerated(coordinate, support) => {
-                    Some(mover.enumerate(*coordinate, *support))
+                    mover.enumerate(*coordinate, *support);
+                    Some(())
                 }
                 Site::Sliced(_) => None,
             };
