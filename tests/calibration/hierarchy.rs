@@ -132,3 +132,14 @@ fn vectors_and_walks_have_no_funnel_either() {
         assert_eq!(fit.divergences(), 0, "{name}");
     }
 }
+
+#[test]
+fn a_stepper_reads_positions_under_the_centring_that_it_has_learned() {
+    let model = Funnel::new().unwrap();
+    let mut chain = Nuts::new().seed(1).stepper(&model).unwrap();
+    chain.find(|step| !step.is_warmup);
+    // With no data the funnel is not centred at all, so `x` is its coordinate times its scale.
+    let values = chain.values_at(&[2.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, -3.0]);
+    assert!((values[1] - 1.0_f64.exp()).abs() < 1e-12, "{values:?}");
+    assert!((values[9] + 3.0 * 1.0_f64.exp()).abs() < 1e-12, "{values:?}");
+}

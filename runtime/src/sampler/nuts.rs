@@ -2,7 +2,10 @@
 
 use super::{
     adapt::Warmup,
-    chain::{Algorithm, Kernel, Settings, Start, require, require_probability, shared_methods},
+    chain::{
+        Algorithm, Kernel, Settings, Start, require, require_positive, require_probability,
+        shared_methods,
+    },
     hamiltonian::{Hamiltonian, Lengths},
     random::Generator,
     target::Target,
@@ -18,6 +21,7 @@ use crate::Error;
 pub struct Nuts {
     settings: Settings,
     target_accept: f64,
+    step_size: Option<f64>,
     max_depth: usize,
     lengths: Lengths,
 }
@@ -27,6 +31,7 @@ impl Default for Nuts {
         Self {
             settings: Settings::default(),
             target_accept: 0.8,
+            step_size: None,
             max_depth: 10,
             lengths: Lengths::Mixed,
         }
@@ -41,6 +46,13 @@ impl Nuts {
     pub fn target_accept(mut self, target: f64) -> Self {
         self.target_accept = target;
         self
+    }
+
+    /// Fixes the step size, which gives textbook NUTS: the metric is the identity, on the model as
+    /// it is written, and every transition searches for a U-turn.
+    pub fn step_size(mut self, size: f64) -> Self {
+        self.step_size = Some(size);
+        self.always_search()
     }
 
     /// Limits a trajectory to `2^depth - 1` steps; the depth is 10 by default.
@@ -67,6 +79,7 @@ impl Algorithm for Nuts {
 
     fn check(&self, _: usize) -> Result<(), Error> {
         require_probability("target_accept", self.target_accept)?;
+        require_positive("step_size", self.step_size.unwrap_or(1.0))?;
         let depth = self.max_depth;
         require((1..=30).contains(&depth), "max_depth", "from 1 to 30", depth)
     }
@@ -76,7 +89,7 @@ impl Algorithm for Nuts {
     }
 
     fn surveys(&self) -> bool {
-        true
+        self.step_size.is_none()
     }
 
     fn as_update(&self) -> Option<super::Update> {
@@ -89,7 +102,11 @@ impl Algorithm for Nuts {
         target: &mut Target,
         rng: &mut Generator,
     ) -> Result<Box<dyn Kernel>, Error> {
-        let begun = Warmup::begin(self.settings.warmup, self.target_accept, start, target, rng)?;
+        let length = self.settings.warmup;
+        let begun = match self.step_size {
+            Some(size) => Warmup::with_fixed_step(length, size, start, target, rng)?,
+            None => Warmup::begin(length, self.target_accept, start, target, rng)?,
+        };
         Ok(Box::new(Hamiltonian::new(begun, self.lengths, self.max_depth as u8, 0.0)))
     }
 }

@@ -19,6 +19,7 @@ fn a_bad_setting_is_named() {
         Nuts::new().warmup(usize::MAX) => "more iterations than can be counted",
         Nuts::new().target_accept(1.0) => "`target_accept`",
         Nuts::new().target_accept(f64::NAN) => "`target_accept`",
+        Nuts::new().step_size(0.0) => "`step_size`",
         Nuts::new().max_depth(0) => "`max_depth`",
         Nuts::new().max_depth(256) => "`max_depth`",
         Nuts::new().init([1.0]) => "a position of length 2",

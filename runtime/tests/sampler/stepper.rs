@@ -42,11 +42,25 @@ fn metropolis_shows_what_it_rejected() {
     }
 }
 
+/// On a standard normal, a path's second difference is the squared step, 0.09, times the gradient.
+fn leapfrog_error(x: &[f64]) -> f64 {
+    (x[2] - 2.0 * x[1] + x[0] + 0.09 * x[1]).abs()
+}
+
 #[test]
 fn a_fixed_step_follows_the_textbook_leapfrog() {
     let sampler = Hmc::new().step_size(0.3).steps(7).jitter(0.0).warmup(0).init([1.0]).seed(1);
     let path = sampler.stepper(&series(1, 0.0)).unwrap().step().trajectory.concat();
     assert_eq!((path.len(), path[0]), (8, 1.0));
-    // Its second difference is the squared step times the gradient.
-    path.windows(3).for_each(|x| assert!((x[2] - 2.0 * x[1] + x[0] + 0.09 * x[1]).abs() < 1e-12));
+    path.windows(3).for_each(|x| assert!(leapfrog_error(x) < 1e-12));
+}
+
+#[test]
+fn nuts_with_a_fixed_step_follows_it_too_and_finds_the_posterior() {
+    let (model, sampler) = (series(1, 0.0), Nuts::new().step_size(0.3).seed(1));
+    let paths = sampler.stepper(&model).unwrap().take(300).map(|step| step.trajectory.concat());
+    let errors: Vec<f64> =
+        paths.flat_map(|path| Vec::from_iter(path.windows(3).map(leapfrog_error))).collect();
+    assert!(errors.len() > 1000 && errors.iter().all(|&error| error < 1e-12));
+    assert_moments(&sampler.sample(&model).unwrap(), 0, (0.0, 1.0), "textbook NUTS");
 }

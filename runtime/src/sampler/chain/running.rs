@@ -159,9 +159,20 @@ impl Running<'_> {
         Statistics { diverged: diverged | statistics.diverged, ..statistics }
     }
 
-    /// Writes the draw that the chain stands at, and leaves its random numbers as they were.
-    pub(super) fn write_values(&mut self, values: &mut [f64]) {
-        let mut rng = Generator::seed_from_u64(self.rng.clone().next_u64());
+    /// For the random values of a draw. It leaves the chain's random numbers as they were.
+    fn side_generator(&self) -> Generator {
+        Generator::seed_from_u64(self.rng.clone().next_u64())
+    }
+
+    pub(super) fn values_at(&mut self, position: &[f64]) -> Vec<f64> {
+        let (mut values, mut rng) = (vec![0.0; self.width], self.side_generator());
+        self.evaluator.values(position, &mut rng, &mut values);
+        values
+    }
+
+    /// Writes the draw that the chain stands at.
+    fn write_values(&mut self, values: &mut [f64]) {
+        let mut rng = self.side_generator();
         self.evaluator.values(&self.kernel.point().position, &mut rng, values);
     }
 

@@ -64,9 +64,22 @@ impl<'m> Stepper<'m> {
         };
         let Trace { path, proposal, accepted } = running.trace.take().unwrap_or_default();
         let (position, trajectory) = (running.kernel.point().position.to_vec(), path.into());
-        let mut values = vec![0.0; running.width];
-        running.write_values(&mut values);
+        let values = running.values_at(&position);
         Transition { position, values, proposal, accepted, trajectory, is_warmup, statistics }
+    }
+
+    /// The draw that a position stands for, such as a proposal or a point of a trajectory.
+    ///
+    /// Warm-up may change what a position means, so until it is over this holds only for the
+    /// position that the chain is at.
+    ///
+    /// # Panics
+    ///
+    /// If `position` is not as long as [`Transition::position`].
+    pub fn values_at(&mut self, position: &[f64]) -> Vec<f64> {
+        let dim = self.running.kernel.point().position.len();
+        assert_eq!(position.len(), dim, "a position of this chain has {dim} coordinates");
+        self.running.values_at(position)
     }
 
     /// The names and shapes of [`Transition::values`].
