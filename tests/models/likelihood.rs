@@ -62,6 +62,12 @@ prob! {
         }
     }
 
+    model Separated(x: [f64; n], y: [bool; n]) {
+        let slope ~ Normal(0.0, 1.0);
+        let p = logistic(slope * x);
+        y ~ Bernoulli(p);
+    }
+
     model Mean(y: [f64; n]) {
         let mean ~ Normal(0.0, 10.0);
         y ~ Normal(mean, 1.0);
@@ -88,6 +94,14 @@ fn any_block_of_terms_has_the_values_of_the_formula() {
             }
         }
     }
+}
+
+#[test]
+fn a_probability_that_rounds_to_one_keeps_its_tail() {
+    let model = Separated::new(&[30.0, 50.0, -800.0], &[false, false, true]).unwrap();
+    let mut out = [0.0; 3];
+    model.structure().unwrap().log_likelihood(&[&[1.0]], 0..3, &mut out).unwrap();
+    out.into_iter().zip([-30.0, -50.0, -800.0]).for_each(|(found, tail)| assert_close(found, tail));
 }
 
 #[test]

@@ -22,6 +22,7 @@ mod program;
 mod range;
 mod reverse;
 mod rewrite;
+pub mod simplify;
 mod statement;
 mod tame;
 mod tape;

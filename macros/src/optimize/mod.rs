@@ -14,7 +14,6 @@ mod prune;
 mod recurrence;
 mod rows;
 mod separate;
-mod simplify;
 mod sums;
 mod terms;
 
@@ -25,7 +24,7 @@ pub use prune::prune;
 use loops::SharedLoops;
 use probity_autodiff::graph::{
     Array, ArrayId, Block, Graph, Home, Map, NodeId, Port, Program, Rewriter, Stage, Statement,
-    reverse,
+    reverse, simplify,
 };
 
 /// How often the passes that feed each other run, at most.

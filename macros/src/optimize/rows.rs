@@ -21,6 +21,15 @@ pub fn shrunk(graph: &mut Graph, terms: &[Term], prepare: &mut Block) -> Option<
     {
         return None;
     }
+    // A table of all pairs would outgrow data that is given for each one alone.
+    let parts = terms.iter().flat_map(|term| [term.core, term.data, term.guard]);
+    let spans_the_nest = |node: NodeId| {
+        let used = graph.enclosing_loops(&[node]);
+        matches!(graph.op(node), Op::Load(_)) && loops.iter().all(|over| used.contains(over))
+    };
+    if !graph.reachable(&Vec::from_iter(parts), &|_| true).into_iter().any(spans_the_nest) {
+        return None;
+    }
     let linear = if let [term] = terms { linear_parts(graph, term) } else { None };
     let mut table = Rewriter::new(Table::new(graph, loops, prepare));
     let (value, routine) = match linear {

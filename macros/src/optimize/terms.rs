@@ -1,7 +1,7 @@
 //! Takes a value apart into a sum of products.
 
-use super::simplify::{as_weighted, simplified, weighted};
 use probity_autodiff::Primitive::{Add, Mul, Neg, Square, Sub};
+use probity_autodiff::graph::simplify::{as_weighted, simplified, weighted};
 use probity_autodiff::graph::{Graph, LoopId, NodeId, Op, Reduction};
 
 /// Shared operands could make the number of terms grow exponentially.

@@ -8,7 +8,10 @@ use super::slice::{is_port, loaded, read_by};
 use crate::Error;
 use crate::compiled::batch::{Batch, Sink, State};
 use crate::compiled::model::Instance;
-use probity_autodiff::graph::{Binder, Block, Graph, Purpose, Set, Stage, Statement, visit};
+use probity_autodiff::graph::simplify::simplified;
+use probity_autodiff::graph::{
+    Binder, Block, Graph, Purpose, Rewriter, Set, Stage, Statement, visit,
+};
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
@@ -63,6 +66,9 @@ impl Likelihood {
     pub fn new(model: &Instance) -> Result<Self, Error> {
         let mut task = Task::fitted(&model.inputs, &model.layout, Purpose::Likelihood)?;
         task.inline_long_arrays();
+        // As in the gradient, `ln(1 - logistic(x))` and its like must keep their tails.
+        let program = &mut task.program;
+        program.block = Rewriter::new(simplified).block(&mut program.graph, &program.block);
         let (setup, rest) = split(&task.program.graph, &task.program.block);
         let (host, mut state) = (task.host(), State::new(&task.program.graph));
         // Where a term goes depends on the data alone, so any draw will do.

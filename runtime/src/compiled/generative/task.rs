@@ -16,8 +16,6 @@ use std::sync::Arc;
 const MOST_LANES: usize = 256;
 /// The most numbers that a batch should hold in its arrays: 32 MB.
 const MOST_NUMBERS: usize = 1 << 22;
-/// An array with fewer elements than this costs little to hold, or to compute for every block.
-const SHORT: usize = 256;
 
 pub struct Task {
     pub program: Program,
@@ -153,7 +151,7 @@ impl Task {
     pub fn inline_long_arrays(&mut self) {
         let longest = self.results.iter().map(VariableInfo::size).max().unwrap_or(0);
         let arrays = self.lasting_arrays().into_iter();
-        let long = arrays.filter(|&(_, size)| size >= SHORT.max(longest / 2));
+        let long = arrays.filter(|&(_, size)| size >= longest / 2);
         let long = long.map(|(array, _)| array).collect();
         self.program.block = inline(&mut self.program.graph, &self.program.block, &long);
         self.trim();

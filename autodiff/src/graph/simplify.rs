@@ -1,7 +1,7 @@
 //! Algebra on single nodes. Each rule keeps the value, up to rounding and overflow, and NaN.
 
-use probity_autodiff::Primitive::{self, *};
-use probity_autodiff::graph::{Graph, NodeId, Op, Rewriter, Traced};
+use super::{Graph, NodeId, Op, Rewriter, Rule, Traced};
+use crate::Primitive::{self, *};
 
 fn unary(graph: &mut Graph, primitive: Primitive, a: NodeId) -> NodeId {
     let node = graph.apply(primitive, &[a]);
@@ -167,7 +167,7 @@ pub fn expanded(graph: &mut Graph, node: NodeId) -> NodeId {
 /// Expands a definition down to these operands, which are expanded already.
 struct Definition(Vec<NodeId>);
 
-impl probity_autodiff::graph::Rule for Definition {
+impl Rule for Definition {
     fn before(&mut self, _graph: &mut Graph, node: NodeId) -> Option<NodeId> {
         self.0.contains(&node).then_some(node)
     }
