@@ -75,6 +75,15 @@ fn scales_that_differ_by_a_trillion_are_no_ridge() {
 }
 
 #[test]
+fn a_coarse_tolerance_does_not_turn_a_long_valley_into_a_ridge() {
+    let valley =
+        Differentiated::new(2, |x| -((x[0] + x[1]).powi(2) + (x[0] - x[1]).powi(2) * 1e-3));
+    for seed in 0..20 {
+        assert_clean(&Optimize::new().tolerance(1e-2).seed(seed).run(&valley).unwrap());
+    }
+}
+
+#[test]
 fn a_start_at_the_bottom_of_a_valley_is_not_taken_for_a_mode() {
     let two_wells = Differentiated::new(1, |x| -(x[0] * x[0] - 1.0).powi(2));
     let optimum = Optimize::new().init([0.0]).seed(1).run(&two_wells).unwrap();

@@ -185,7 +185,7 @@ impl Advi {
                 continue;
             }
             let (before, steps) = (start.log_density, trace.len());
-            let mut climb = Climb::new(start, 30).to_within(distance);
+            let mut climb = Climb::new(start, 30).stopping_within(distance);
             trace.push(before);
             while trace.len() < self.max_iterations.min(steps + patience) && climb.step(target) {
                 trace.push(climb.point.log_density);

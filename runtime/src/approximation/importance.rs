@@ -183,7 +183,7 @@ fn wider_direction(
     // From further out, the climb would find tails that are heavy only where they have no mass.
     start.position.scale(0.1);
     target.evaluate(&mut start);
-    let mut climb = Climb::new(start.is_finite().then_some(start)?, 10).to_within(1e-3);
+    let mut climb = Climb::new(start.is_finite().then_some(start)?, 10).stopping_within(1e-3);
     for _ in 0..100 {
         let (goes_on, z) = (climb.step(target), &climb.point.position);
         if z.dot(z) > 100.0 + 4.0 * dim as f64 {

@@ -133,7 +133,7 @@ impl Pathfinder {
         rng: &mut Generator,
     ) -> Result<Path, Error> {
         let start = self.init.of_chain(number, &[]).point(target, rng)?;
-        let mut climb = Climb::new(start, self.history).to_within(1e-4);
+        let mut climb = Climb::new(start, self.history).stopping_within(1e-4);
         let mut noise = vec![Vector::zeros(target.dim); PAIRS[1]];
         noise.iter_mut().for_each(|z| fill_normal(rng, z));
         let (mut finalists, mut goes_on) = (Vec::<(f64, Gaussian)>::new(), true);

@@ -97,7 +97,7 @@ struct Search<'a, 'm> {
 
 fn begin(point: Point, limits: Limits) -> Climb {
     let memory = (2 * point.position.len()).clamp(10, 40);
-    Climb::new(point, memory).to_within(limits.tolerance)
+    Climb::new(point, memory).stopping_within(limits.tolerance)
 }
 
 impl Search<'_, '_> {
@@ -197,6 +197,13 @@ pub fn find(
     if stop == Stop::Converged
         && let Some(direction) = search.test(&mut top, target, rng)?
     {
+        // To a coarse climb, a long valley looks level too.
+        let finest = Limits::default().tolerance;
+        if limits.tolerance > finest {
+            let finer = Limits { tolerance: finest, ..limits };
+            let again = find(problem, finer, top.point, target, rng)?;
+            return Ok(Summit { iterations: top.iterations + again.iterations, ..again });
+        }
         let found = format!(
             "The density has no single highest point: it is level along {}.",
             problem.names_along(&direction)

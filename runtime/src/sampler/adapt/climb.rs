@@ -63,7 +63,7 @@ impl Climb {
     }
 
     /// The same climb, which goes on until it is this many standard deviations from the top.
-    pub fn to_within(self, distance: f64) -> Self {
+    pub fn stopping_within(self, distance: f64) -> Self {
         Self { tolerances: [distance * distance; 2], ..self }
     }
 
