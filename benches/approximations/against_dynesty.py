@@ -25,7 +25,7 @@ from scipy import special
 
 Array = Any
 # The dimension, the map from the unit cube to the prior, and the log likelihood.
-Model = tuple[int, Callable[[Array], Array], Callable[[Array], Any]]
+Model = tuple[int, Callable[[Array], Array], Callable[[Array], Array]]
 LN_ROOT_TAU = 0.5 * math.log(math.tau)
 
 
@@ -38,7 +38,7 @@ def eight_schools(data: Record) -> Model:
         x[0], x[1] = 5 * x[0], 5 * math.tan(0.5 * math.pi * u[1])
         return x
 
-    def likelihood(x: Array) -> Any:
+    def likelihood(x: Array) -> Array:
         z = (y - x[0] - x[1] * x[2:]) / sigma
         return constant - 0.5 * (z @ z)
 
@@ -55,7 +55,7 @@ def mixture(data: Record) -> Model:
         x[4] = special.betaincinv(5, 5, u[4])
         return x
 
-    def likelihood(x: Array) -> Any:
+    def likelihood(x: Array) -> Array:
         first = math.log(x[4] / x[2]) - 0.5 * ((y - x[0]) / x[2]) ** 2
         second = math.log((1 - x[4]) / x[3]) - 0.5 * ((y - x[1]) / x[3]) ** 2
         return np.logaddexp(first, second).sum() - len(y) * LN_ROOT_TAU
@@ -72,7 +72,7 @@ def gp(data: Record) -> Model:
         x[0], x[1] = special.gammaincinv(25, u[0]) / 4, 2 * special.ndtri(0.5 + 0.5 * u[1])
         return x
 
-    def likelihood(x: Array) -> Any:
+    def likelihood(x: Array) -> Array:
         f = np.linalg.cholesky(x[1] ** 2 * np.exp(squares / (-2 * x[0] ** 2)) + jitter) @ x[2:]
         return counts @ f - np.exp(f).sum() + constant
 

@@ -90,6 +90,8 @@ def compare(model: str, method: str, arguments: argparse.Namespace) -> str:
         own_whole = least_seconds(saving, 5 * repeats)
     whole, own = (median(run["seconds"] for run in runs) for runs in (theirs, ours))
     errors = [median(error(run, reference, mode) for run in runs) for runs in (theirs, ours)]
+    if errors[0] == math.inf:
+        return f"{model:9}{method:11}Stan gave up; ours {1e3 * own:.2f} net, off {errors[1]:.2g}"
     return (
         f"{model:9}{method:11}{1e3 * whole:11.2f}{1e3 * own_whole:8.2f}{whole / own_whole:7.1f}"
         f"{1e3 * (whole - overhead):11.2f}{1e3 * own:8.2f}{(whole - overhead) / own:7.1f}"
