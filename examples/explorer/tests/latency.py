@@ -5,6 +5,7 @@ shows by relabelling it, and again after the browser's next frame.
 """
 
 import math
+import os
 import statistics
 
 from harness import Tab, chromium, explorer
@@ -41,10 +42,12 @@ def main() -> None:
     with explorer() as address, chromium() as browser:
         page = browser.new_page(viewport={"width": 1440, "height": 860})
         columns = zip(*laps(Tab(page, address)), strict=True)
-    print("| From the pointer move to | Median, ms | 95th percentile, ms |\n|---|---|---|")
+    print(f"Load average {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores\n")
+    print("| From the pointer move to | Least, ms | Median, ms | 95th percentile, ms |")
+    print("|---|---|---|---|")
     for name, times in zip(["the map drawn", "the frame painted"], columns, strict=True):
         cuts = statistics.quantiles(times, n=20)
-        print(f"| {name} | {cuts[9]:.1f} | {cuts[18]:.1f} |")
+        print(f"| {name} | {min(times):.1f} | {cuts[9]:.1f} | {cuts[18]:.1f} |")
 
 
 if __name__ == "__main__":
