@@ -173,6 +173,16 @@ fn summing_labels_out_gives_the_density_and_gradient_of_a_mixture_at_any_centrin
 }
 
 #[test]
+fn labels_are_summed_out_until_there_are_too_many() {
+    for (rows, how) in [(10_000, "label summed out"), (40_000, "Gibbs steps for label")] {
+        let y: Vec<f64> = (0..rows).map(|row| f64::from(row).sin()).collect();
+        let sampler = Metropolis::new().chains(1).warmup(0).draws(1).seed(1);
+        let fit = sampler.sample(&Labelled::new(&y).unwrap()).unwrap();
+        assert_eq!(fit.run().sampler, format!("Metropolis with {how}"));
+    }
+}
+
+#[test]
 fn counts_without_an_end_get_gibbs_steps() {
     let model = Thinned::new(&[Some(52), Some(71), None]).unwrap();
     // What is seen is Poisson(0.3 rate), and what is missed is Poisson(0.7 rate).
