@@ -17,9 +17,9 @@ use std::fmt;
 /// The push, in standard deviations of each coordinate.
 const PUSH: f64 = 0.1;
 /// A climb that comes back to within the first of these has a mode, and one that stays beyond the
-/// second has none. In between, it is pushed again.
+/// second twice has none. In between, it is pushed again.
 const RETURN: [f64; 2] = [1e-4, 1e-2];
-const MOST_PUSHES: usize = 3;
+const MOST_PUSHES: usize = 5;
 /// A climb that can go no further has still arrived if it is this near; a solver's error, or
 /// rounding, may be all that stops it.
 const NEAR: f64 = 1e-2;
@@ -139,8 +139,8 @@ impl Search<'_, '_> {
         target: &mut Target,
         rng: &mut Generator,
     ) -> Result<Option<Vector>, Error> {
-        let mut push = Vector::zeros(target.dim);
-        for remaining in (0..MOST_PUSHES).rev() {
+        let (mut push, mut has_strayed) = (Vector::zeros(target.dim), false);
+        for _ in 0..MOST_PUSHES {
             fill_normal(rng, &mut push);
             push.iter_mut().zip(&*top.scale).for_each(|(push, scale)| *push *= PUSH * scale);
             let mut sides = [1.0, -1.0].map(|sign| {
@@ -174,8 +174,10 @@ impl Search<'_, '_> {
             let blur =
                 10.0 * self.climb.square_distance.sqrt().min(NEAR).max(self.limits.tolerance);
             match gap.dot(&gap).sqrt() - blur {
-                distance if distance > RETURN[1] => return Ok(Some(gap)),
-                distance if distance < RETURN[0] || remaining == 0 => break,
+                distance if distance > RETURN[1] && has_strayed => return Ok(Some(gap)),
+                // It may be the first climb that fell short, so the second becomes the top.
+                distance if distance > RETURN[1] => (*top, has_strayed) = (self.summit(stop), true),
+                distance if distance < RETURN[0] => break,
                 _ => {}
             }
         }
