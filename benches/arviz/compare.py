@@ -55,8 +55,8 @@ def compare(variables: int) -> None:
     known_efficiency_time = seconds(lambda: arviz.loo(data, reff=1 / 3))
     for task, own, theirs in [
         ("summary", ours["summary"], summary_time),
-        ("LOO alone", ours["loo"], loo_time),
-        ("LOO after the summary", ours["loo_again"], known_efficiency_time),
+        ("LOO", ours["loo"], loo_time),
+        ("LOO, given `r_eff`", ours["loo_given"], known_efficiency_time),
     ]:
         cells = f"{variables} | {task} | {own * 1e3:.2f} | {theirs * 1e3:.1f} | {theirs / own:.1f}"
         print(f"| {cells} |", flush=True)

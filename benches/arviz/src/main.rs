@@ -107,12 +107,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let chains = (0..CHAINS).map(|_| chain(width, &mut normal)).collect();
     let run = Run { sampler: "AR(1)".to_owned(), seed: 1, variables: vec![theta], chains };
     let new_fit = || Fit::new(run.clone(), Some(model.clone()));
-    let summarised = new_fit();
-    summarised.save(store)?;
-    let elpd = summarised.loo()?.elpd();
+    let fit = new_fit();
+    fit.save(store)?;
+    let elpd = fit.loo()?.elpd();
     let summary = seconds(new_fit, |fit| fit.summary());
     let loo = seconds(new_fit, |fit| fit.loo());
-    let loo_again = seconds(|| summarised.clone(), |fit| fit.loo());
-    println!(r#"{{"summary": {summary}, "loo": {loo}, "loo_again": {loo_again}, "elpd": {elpd}}}"#);
+    let loo_given = seconds(new_fit, |fit| fit.loo_with_efficiency(1.0 / 3.0));
+    println!(r#"{{"summary": {summary}, "loo": {loo}, "loo_given": {loo_given}, "elpd": {elpd}}}"#);
     Ok(())
 }

@@ -16,11 +16,11 @@ const BLOCK: usize = 8;
 /// Named draws in chains: a posterior, a prediction, or the contents of a file.
 #[derive(Clone)]
 pub struct Draws {
-    run: Run,
+    run: Arc<Run>,
     pub(super) structure: Option<Arc<dyn Structure>>,
     pub(crate) origin: Origin,
     width: usize,
-    summary: OnceLock<Summary>,
+    summary: Arc<OnceLock<Summary>>,
 }
 
 impl Draws {
@@ -30,16 +30,16 @@ impl Draws {
         origin: Origin,
     ) -> Self {
         let width = run.variables.iter().map(VariableInfo::size).sum();
-        Self { run, structure, origin, width, summary: OnceLock::new() }
+        Self { run: Arc::new(run), structure, origin, width, summary: Arc::default() }
     }
 
     /// Attaches a model whose variables have the shapes of these.
     pub(crate) fn with_model(mut self, structure: Option<Arc<dyn Structure>>) -> Self {
         if let Some(structure) = &structure {
-            self.run.variables = structure.variables().to_vec();
+            Arc::make_mut(&mut self.run).variables = structure.variables().to_vec();
             self.origin.model = Some(structure.name().to_owned());
         }
-        Self::with_origin(self.run, structure, self.origin)
+        Self::with_origin(Arc::unwrap_or_clone(self.run), structure, self.origin)
     }
 
     /// The number of elements in a draw.

@@ -46,7 +46,7 @@ def stan(model: str, data: Path, cmdstan: Path) -> Record:
     return {"seconds": seconds, "divergences": divergences, "elements": elements}
 
 
-def table(record: Record, like: Record) -> Any:
+def table(record: Record, like: Record) -> "np.ndarray[Any, Any]":
     """Mean, MCSE, ESS and R-hat of each element, in the order of `like`."""
     return np.array([row for name in like["elements"] for row in record["elements"][name]], float)
 
