@@ -18,10 +18,10 @@ pub(crate) struct Origin {
     pub data: Option<u64>,
     /// For draws made from a fit, that fit's warnings. They replace the checks of convergence.
     pub inherited: Option<Vec<Warning>>,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Arrangement::is_chains")]
     pub arrangement: Arrangement,
     /// The figure by which to judge the run, such as its Pareto k, in words.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub headline: Option<String>,
 }
 
@@ -35,6 +35,12 @@ pub(crate) enum Arrangement {
     Unordered,
     /// One point estimate.
     Point,
+}
+
+impl Arrangement {
+    fn is_chains(&self) -> bool {
+        *self == Self::Chains
+    }
 }
 
 /// Hashes a model's observed values (FNV-1a, which no release or platform changes). They are
