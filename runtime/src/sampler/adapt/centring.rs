@@ -11,6 +11,8 @@
 use super::window::Window;
 use crate::Standardised;
 use crate::sampler::target::{Point, Target};
+use std::collections::VecDeque;
+use std::ops::Range;
 
 /// The precisions of the data to choose from, as multiples of the prior's.
 const RATIOS: [f64; LEVELS] =
@@ -19,6 +21,7 @@ const LEVELS: usize = 16;
 /// The finite differences that measure curvatures, and their length in standardised units.
 const PROBES: u32 = 3;
 const NUDGE: f64 = 1e-4;
+const MOST_HALVINGS: usize = 200;
 
 /// The centring of one chain's evaluator.
 #[derive(Clone, Debug)]
@@ -62,7 +65,8 @@ impl Centring {
     }
 
     /// Chooses each centring from the curvature at one point, and anchors each value where it is.
-    pub fn probe(&mut self, point: &mut Point, target: &mut Target) {
+    /// The data count as at most `most` times as precise as the prior.
+    pub fn probe(&mut self, most: f64, point: &mut Point, target: &mut Target) {
         let (centred, parts) = (target.centred(), take_apart([&*point], target));
         let roots: Vec<f64> =
             centred.iter().zip(&parts).map(|(&i, parts)| parts.root(self.levels[i])).collect();
@@ -82,7 +86,7 @@ impl Centring {
         for ((&i, parts), square) in centred.iter().zip(&parts).zip(squares) {
             // The prior's own share of a standardised value's curvature is about one.
             let ratio = (square / f64::from(PROBES)).sqrt() - 1.0;
-            let ratio = if ratio < 0.01 { 0.0 } else { ratio.min(1e300) };
+            let ratio = if ratio < 0.01 { 0.0 } else { ratio.min(most) };
             (probed.levels[i], probed.anchors[i]) = (level(ratio, parts.scale), parts.value());
         }
         self.change(probed, &parts, &mut [point], target);
@@ -136,6 +140,28 @@ impl Centring {
         }
         finite
     }
+}
+
+/// The coordinates that the scales of centred priors depend on, found by halving. Where those are
+/// many, some others are taken for them.
+pub fn scale_coordinates(point: &Point, target: &mut Target) -> Vec<usize> {
+    let (parts, mut found) = (take_apart([point], target), Vec::new());
+    let mut waiting = VecDeque::from([Range { start: 0, end: target.dim }]);
+    for _ in 0..MOST_HALVINGS {
+        let Some(range) = waiting.pop_front() else { break };
+        let mut nudged = point.clone();
+        // Unequal, so that two nudges do not cancel.
+        range.clone().for_each(|i| nudged.position[i] += 0.01 * (2.0 + (i as f64).sin()));
+        let moved = take_apart([&nudged], target);
+        if moved.iter().zip(&parts).any(|(after, before)| after.scale != before.scale) {
+            let middle = range.start + range.len() / 2;
+            match range.len() {
+                1 => found.push(middle),
+                _ => waiting.extend([range.start..middle, middle..range.end]),
+            }
+        }
+    }
+    found.into_iter().chain(waiting.into_iter().flatten()).collect()
 }
 
 /// The least scale of a centred coordinate's prior.

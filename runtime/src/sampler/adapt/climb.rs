@@ -12,6 +12,9 @@ use std::collections::VecDeque;
 /// A climb is over when it expects to gain less log density than this.
 const TOLERANCE: f64 = 1e-3;
 
+/// The longest step of a leashed coordinate.
+const LEASH: f64 = 2.0;
+
 /// A step, and minus the change of the gradient over it.
 pub struct Secant {
     pub step: Vector,
@@ -40,6 +43,8 @@ pub struct Climb {
     squares: [Vector; 2],
     /// The most that a coordinate may move in a step. It keeps the first steps from overflowing.
     reach: f64,
+    /// Coordinates that never stride, however far the others do.
+    leashed: Vec<usize>,
     /// Trial points of zero density. A climb that keeps meeting them is up against a wall.
     rejections: u32,
 }
@@ -58,6 +63,7 @@ impl Climb {
             direction: Vector::zeros(dim),
             squares: [Vector::zeros(dim), Vector::zeros(dim)],
             reach: 1.0,
+            leashed: Vec::new(),
             rejections: 0,
         }
     }
@@ -67,9 +73,16 @@ impl Climb {
         Self { tolerances: [distance * distance; 2], ..self }
     }
 
+    /// Keeps these coordinates to short steps. The logarithm of a scale would otherwise be carried
+    /// along by a location that has far to go, until it overflows.
+    pub fn leashing(self, coordinates: &[usize]) -> Self {
+        Self { leashed: coordinates.to_vec(), ..self }
+    }
+
     /// Takes one step uphill. False where there is no more to gain.
     pub fn step(&mut self, target: &mut Target) -> bool {
         self.aim();
+        self.leash();
         let slope = self.direction.dot(&self.point.gradient);
         self.square_distance = slope;
         if slope.is_nan() || slope < self.tolerances[1] {
@@ -103,6 +116,16 @@ impl Climb {
             length *= if top > 0.1 { top.min(0.5) } else { 0.1 };
         }
         false
+    }
+
+    fn leash(&mut self) {
+        let before: Vec<f64> = self.leashed.iter().map(|&i| self.direction[i]).collect();
+        for &i in &self.leashed {
+            self.direction[i] = self.direction[i].clamp(-LEASH, LEASH);
+        }
+        if !before.is_empty() && self.direction.dot(&self.point.gradient) <= 0.0 {
+            self.leashed.iter().zip(before).for_each(|(&i, way)| self.direction[i] = way);
+        }
     }
 
     /// Sets `direction` to the estimated inverse Hessian times the gradient.

@@ -5,7 +5,7 @@
 //! several, R-hat says so. A survey depends on the seed alone, not on the number of chains.
 
 use super::{
-    centring::{Centring, least_scale},
+    centring::{Centring, least_scale, scale_coordinates},
     climb::Climb,
 };
 use crate::sampler::{
@@ -24,7 +24,12 @@ const MAX_CLIMBS: usize = 24;
 const MAX_STEPS: usize = 1000;
 const LEGS: usize = 5;
 const LEG_STEPS: usize = 40;
-const FIRST_STAGE: usize = 16;
+const FIRST_STAGE: usize = 30;
+const LAST_STAGE: usize = 5;
+/// The square of the distance, in standard deviations for each coordinate, at which data are far.
+const FAR: f64 = 10.0;
+/// The most precision that a climb credits the data with, as a multiple of the prior's.
+const CLIMBING_RATIO: f64 = 0.25;
 /// While all climbs end at one mode, a survey stops after three of them and this many gradients.
 const BUDGET: u64 = 600;
 /// A mode with less than `e` to minus this of the best one's mass is passed over.
@@ -65,6 +70,7 @@ pub fn survey(target: &mut Target, rng: &mut Generator) -> Vec<Landing> {
     {
         settled = Some(approach_recentring(start, &mut centring, target).0);
     }
+    let floor = settled.as_ref().map(|point| 0.1 * least_scale(point, target));
     let mut summits = Vec::new();
     for climbs in 0..MAX_CLIMBS {
         let is_smooth = |summit: &Summit| summit.laplace.is_some();
@@ -80,6 +86,12 @@ pub fn survey(target: &mut Target, rng: &mut Generator) -> Vec<Landing> {
             break;
         };
         summits.extend(to_summit(start, &summits, target));
+    }
+    let highest = summits.iter().max_by(|a, b| a.top.log_density.total_cmp(&b.top.log_density));
+    if floor.zip(highest).is_some_and(|(floor, highest)| least_scale(&highest.top, target) < floor)
+    {
+        // The climbs have gone up a funnel, where heights say nothing of mass.
+        return Vec::new();
     }
     let landing = |Summit { shoulder, top, laplace }| {
         let is_mode = laplace.is_some();
@@ -112,47 +124,55 @@ pub fn approach(point: Point, target: &mut Target) -> (Point, Metric) {
     stance(&climb, target)
 }
 
-/// As [`approach`], in stages, between which the centring is fitted to where the climb has got.
-/// A centred hierarchy is highest in the neck of its funnel, where it has no mass, and one that is
-/// not centred is a bent valley for as long as the data are far away.
+/// As [`approach`], for a model whose centring is learned, which it fits to where it ends.
 pub fn approach_recentring(
     point: Point,
     centring: &mut Centring,
     target: &mut Target,
 ) -> (Point, Metric) {
-    let mut point = travel(point, target);
-    let (mut steps, mut arrivals) = (FIRST_STAGE, 0);
-    loop {
-        centring.probe(&mut point, target);
-        let mut climb = Climb::new(point, 8);
+    let scales = scale_coordinates(&point, target);
+    // A funnel is highest in its neck, where it has no mass, so it is climbed nearly non-centred.
+    let (mut point, has_ended) = travel(point, &scales, target);
+    let most = if has_ended { f64::MAX } else { CLIMBING_RATIO };
+    let mut steps = FIRST_STAGE;
+    while steps < MAX_STEPS {
+        centring.probe(most, &mut point, target);
+        let mut climb = Climb::new(point, 8).leashing(&scales);
         to_shoulder(&mut climb, steps, target);
-        arrivals += u32::from(climb.square_distance < target.dim as f64);
-        if arrivals == 3 || steps > MAX_STEPS / 2 {
-            return stance(&climb, target);
-        }
-        (point, steps) = (climb.point, steps + steps / 4);
-    }
-}
-
-/// Climbs the model as it is written, since only there does the pull of far data leave the scales
-/// alone. It stops once a scale falls, as that may be the neck of a funnel.
-fn travel(mut point: Point, target: &mut Target) -> Point {
-    let floor = 0.1 * least_scale(&point, target);
-    for _ in 0..LEGS {
-        let mut leg = Climb::new(point, 8);
-        let mut is_falling = false;
-        for _ in 0..LEG_STEPS {
-            is_falling = least_scale(&leg.point, target) < floor;
-            if is_falling || !leg.step(target) {
-                break;
-            }
-        }
-        point = leg.point;
-        if is_falling || leg.square_distance < target.dim as f64 {
+        (point, steps) = (climb.point, steps + steps / 2);
+        if climb.square_distance < target.dim as f64 {
             break;
         }
     }
-    point
+    centring.probe(f64::MAX, &mut point, target);
+    let mut climb = Climb::new(point, 8);
+    to_shoulder(&mut climb, LAST_STAGE, target);
+    stance(&climb, target)
+}
+
+/// Climbs the model as it is written, since only there does the pull of far data leave the scales
+/// alone. It breaks off once the data are near and a scale is small, and says whether it did not.
+fn travel(mut point: Point, scales: &[usize], target: &mut Target) -> (Point, bool) {
+    let (small, dim) = (10.0 * least_scale(&point, target), target.dim as f64);
+    // What a climb has learned far away misleads it nearby, so it starts afresh now and then.
+    for _ in 0..LEGS {
+        let mut leg = Climb::new(point, 8).leashing(scales);
+        for step in 0..LEG_STEPS {
+            if !leg.step(target) {
+                break;
+            }
+            let (scale, is_near) =
+                (least_scale(&leg.point, target), leg.square_distance < FAR * dim);
+            if step > 1 && is_near && scale < small || scale < 0.01 * small {
+                return (leg.point, false);
+            }
+        }
+        point = leg.point;
+        if leg.square_distance < dim {
+            break;
+        }
+    }
+    (point, true)
 }
 
 fn to_shoulder(climb: &mut Climb, most_steps: usize, target: &mut Target) {
