@@ -15,7 +15,7 @@ macro_rules! pages {
     };
 }
 
-pages!(approximations autodiff checking data distributions errors explorer files language plots results samplers workflow);
+pages!(approximations autodiff checking data distributions errors explorer files language performance plots results samplers workflow);
 
 #[doc = include_str!("../README.md")]
 mod readme {}

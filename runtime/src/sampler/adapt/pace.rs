@@ -24,7 +24,8 @@ pub fn of(window: &Window, steps: f64) -> usize {
     let slowest = spread.slowest(3).map(time).fold(1.0, f64::max);
     // The more coordinates there are, the more draws it takes for every R-hat to be low.
     let efficiency = 0.42 + 0.05 * (window.dim() as f64).ln();
-    let wanted = (efficiency * slowest - 0.25).ceil();
+    // A window shows less of a long correlation time than of a short one.
+    let wanted = (efficiency * slowest * (1.0 + (slowest - 4.0).max(0.0) / 12.0) - 0.25).ceil();
     wanted.min(MOST_TRANSITIONS).min(MOST_STEPS / steps).max(1.0) as usize
 }
 
