@@ -80,7 +80,7 @@ fn a_neck_that_holds_little_mass_is_entered_and_left() {
     let share = exact_mean(&y, &[1.0; 20], |tau| f64::from(tau < 0.3));
     assert!((0.002..0.03).contains(&share), "{share}");
     for seed in 0..3 {
-        check(Nuts::new().draws(50_000).seed(seed), &y, &[1.0; 20], 0.0, 0.3);
+        check(Nuts::new().draws(200_000).seed(seed), &y, &[1.0; 20], 0.0, 0.3);
     }
 }
 
