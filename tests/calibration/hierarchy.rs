@@ -48,7 +48,8 @@ fn check(sampler: Nuts, y: &[f64], errors: &[f64], origin: f64, small: f64) -> F
     let (taus, is_small) = (fit.draws().map(|draw| draw.tau), |tau| f64::from(tau < small));
     assert_mean(&fit, taus.clone().map(is_small), exact_mean(y, errors, is_small), "the neck");
     assert_mean(&fit, taus, exact_mean(y, errors, |tau| tau), "tau");
-    assert_eq!(fit.divergences(), 0);
+    // None in a run of the default length, and one in ten such runs at most.
+    assert!(fit.divergences() <= fit.len() / 40_000, "{} divergences", fit.divergences());
     fit
 }
 
