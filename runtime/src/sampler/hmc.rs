@@ -98,11 +98,8 @@ impl Algorithm for Hmc {
         target: &mut Target,
         rng: &mut Generator,
     ) -> Result<Box<dyn Kernel>, Error> {
-        let length = self.settings.warmup;
-        let begun = match self.step_size {
-            Some(size) => Warmup::with_fixed_step(length, size, start, target, rng)?,
-            None => Warmup::begin(length, self.target_accept, start, target, rng)?,
-        };
+        let (length, accept) = (self.settings.warmup, self.target_accept);
+        let begun = Warmup::begin(length, self.step_size, accept, start, target, rng)?;
         let lengths = self.steps.map_or(Lengths::Learned, |steps| Lengths::Fixed(steps as u32));
         let jitter = self.jitter.unwrap_or(if self.steps.is_some() { 0.5 } else { 0.0 });
         Ok(Box::new(Hamiltonian::new(begun, lengths, MAX_DEPTH, jitter)))

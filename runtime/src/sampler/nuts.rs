@@ -102,11 +102,8 @@ impl Algorithm for Nuts {
         target: &mut Target,
         rng: &mut Generator,
     ) -> Result<Box<dyn Kernel>, Error> {
-        let length = self.settings.warmup;
-        let begun = match self.step_size {
-            Some(size) => Warmup::with_fixed_step(length, size, start, target, rng)?,
-            None => Warmup::begin(length, self.target_accept, start, target, rng)?,
-        };
+        let (length, accept) = (self.settings.warmup, self.target_accept);
+        let begun = Warmup::begin(length, self.step_size, accept, start, target, rng)?;
         Ok(Box::new(Hamiltonian::new(begun, self.lengths, self.max_depth as u8, 0.0)))
     }
 }

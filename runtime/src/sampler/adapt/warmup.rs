@@ -45,11 +45,15 @@ impl Warmup {
     /// Finds where a chain starts, and its first metric. `length` is the exact length, if given.
     pub fn begin(
         length: Option<usize>,
+        step_size: Option<f64>,
         target_accept: f64,
         start: &Start,
         target: &mut Target,
         rng: &mut Generator,
     ) -> Result<(Self, Point, Integrator), Error> {
+        if let Some(size) = step_size {
+            return Self::with_fixed_step(length, size, start, target, rng);
+        }
         let mut centring = Centring::as_written(target.dim);
         let (point, metric, began_at_mode) = if let Start::Surveyed(landing) = start {
             centring = landing.centring.clone();
@@ -76,7 +80,7 @@ impl Warmup {
     }
 
     /// The warm-up of textbook HMC, which learns nothing but how long a trajectory should last.
-    pub fn with_fixed_step(
+    fn with_fixed_step(
         length: Option<usize>,
         size: f64,
         start: &Start,
